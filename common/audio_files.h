@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <vector>
+
+#include "common/status.h"
+
+namespace akin {
+
+// Whether a file found in a folder is worth decoding, by its extension in any case. The `._*`
+// files that macOS leaves beside music are not.
+bool HasAudioName(const std::filesystem::path& path);
+
+// What WalkFolders reports. Every path is canonical.
+struct FolderVisitor {
+  // The regular files of one folder, sorted by name, with links resolved. A file that was named
+  // directly comes alone, with `named` set. Returning false ends the walk.
+  std::function<bool(const std::vector<std::filesystem::path>& files, bool named)> on_files;
+  // A named path that is missing, or a folder that cannot be read.
+  std::function<void(const std::filesystem::path& path, const absl::Status& cause)> on_failure;
+};
+
+// Walks files and folders depth first. Links are followed, each folder is entered once, and
+// dangling links are passed over. Memory grows with the largest folder and the number of links,
+// not with the tree.
+void WalkFolders(const std::vector<std::filesystem::path>& roots, const FolderVisitor& visitor);
+
+// The named files and the audio files under the named folders, each once, in walking order.
+// Fails if a named path is missing; a folder below it that cannot be read goes to `on_failure`.
+absl::StatusOr<std::vector<std::filesystem::path>> FindAudioFiles(
+    const std::vector<std::filesystem::path>& roots,
+    const std::function<void(const std::filesystem::path&, const absl::Status&)>& on_failure);
+
+}  // namespace akin

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <map>
+#include <optional>
+
+#include "absl/status/status.h"
+#include "absl/strings/str_format.h"
+#include "common/text.h"
+
+// What the three programs share: the default address, and exit statuses.
+
+namespace akin {
+
+inline constexpr char kDefaultAddress[] = "127.0.0.1:50551";
+
+inline constexpr int kExitFailure = 1;
+inline constexpr int kExitWrongCall = 2;
+
+// An option that takes one of some names.
+template <typename Value>
+CLI::Option* AddChoice(CLI::App& command, const std::string& flag, Value& target,
+                       const std::map<std::string, Value>& choices, const std::string& help) {
+  std::vector<std::string> names;
+  std::string current;
+  for (const auto& [name, value] : choices) {
+    names.push_back(name);
+    if (value == target) current = name;
+  }
+  const auto choose = [&target, choices](const std::string& name) { target = choices.at(name); };
+  return command.add_option_function<std::string>(flag, choose, help)
+      ->check(CLI::IsMember(names))
+      ->default_str(current);
+}
+
+// Gives an exit status when the program should end at once: after help, or on a wrong call.
+inline std::optional<int> ParseCommandLine(CLI::App& app, int argc, char** argv) {
+  app.set_version_flag("--version", app.get_name() + " " AKIN_VERSION);
+  app.failure_message([](const CLI::App* failed, const CLI::Error& error) {
+    return Printable(error.what()) + "\nSee `" + failed->get_name() + " --help`.\n";
+  });
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kExitWrongCall;
+  }
+  return std::nullopt;
+}
+
+// Prints a failure on standard error.
+inline int ExitStatus(const CLI::App& app, const absl::Status& status) {
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+    absl::FPrintF(stderr, "%s: cannot write the output\n", app.get_name());
+    return kExitFailure;
+  }
+  if (status.ok()) return 0;
+  if (!status.message().empty()) {
+    absl::FPrintF(stderr, "%s: %s\n", app.get_name(), Printable(status.message()));
+  }
+  return kExitFailure;
+}
+
+}  // namespace akin

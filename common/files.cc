@@ -1,0 +1,79 @@
+#include "common/files.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+
+namespace akin {
+
+UniqueFd::~UniqueFd() {
+  if (fd_ >= 0) close(fd_);
+}
+
+absl::Status ErrnoStatus(absl::string_view context) { return absl::ErrnoToStatus(errno, context); }
+
+absl::StatusOr<UniqueFd> OpenForReading(const std::filesystem::path& path) {
+  UniqueFd file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct stat about {};
+  if (file.get() < 0 || fstat(file.get(), &about) != 0) return ErrnoStatus("cannot open");
+  if (!S_ISREG(about.st_mode)) return InvalidArgument("not a regular file");
+  return file;
+}
+
+absl::StatusOr<UniqueFd> CreateUnlinkedFile(const std::filesystem::path& folder) {
+  std::string name = folder / ".akin-XXXXXX";
+  UniqueFd file(mkostemp(name.data(), O_CLOEXEC));
+  if (file.get() < 0) return ErrnoStatus("cannot create a file in " + folder.string());
+  unlink(name.c_str());
+  return file;
+}
+
+absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path, size_t max_bytes) {
+  const absl::StatusOr<UniqueFd> file = OpenForReading(path);
+  if (!file.ok()) return WithContext(file.status(), path.string());
+  const off_t size = lseek(file->get(), 0, SEEK_END);
+  if (static_cast<size_t>(size) > max_bytes) {
+    return absl::OutOfRangeError(
+        absl::StrCat(path.string(), ": larger than the limit of ", max_bytes, " bytes"));
+  }
+  std::string bytes(size, '\0');
+  for (off_t done = 0; done < size;) {
+    const ssize_t count = pread(file->get(), bytes.data() + done, size - done, done);
+    if (count < 0) return ErrnoStatus(path.string());
+    if (count == 0) return DataLoss(path.string(), ": the file shrank while it was read");
+    done += count;
+  }
+  return bytes;
+}
+
+absl::Status WriteAll(int fd, absl::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = write(fd, bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) return ErrnoStatus("cannot write");
+    if (count > 0) bytes.remove_prefix(count);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status WriteFileAtomically(const std::filesystem::path& path, absl::string_view bytes) {
+  const std::string partial = absl::StrCat(path.string(), ".partial-", gettid());
+  const UniqueFd file(open(partial.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  if (file.get() < 0) return ErrnoStatus("cannot write " + path.string());
+  absl::Status status = WriteAll(file.get(), bytes);
+  if (status.ok() && (fsync(file.get()) != 0 || rename(partial.c_str(), path.c_str()) != 0)) {
+    status = ErrnoStatus("cannot write");
+  }
+  if (!status.ok()) unlink(partial.c_str());
+  return WithContext(status, path.string());
+}
+
+absl::Status CreateFolders(const std::filesystem::path& folder) {
+  std::error_code error;
+  if (!folder.empty()) std::filesystem::create_directories(folder, error);
+  return absl::ErrnoToStatus(error.value(), "cannot create " + folder.string());
+}
+
+}  // namespace akin

@@ -1,0 +1,89 @@
+#include "common/text.h"
+
+#include <unicode/normalizer2.h>
+#include <unicode/uchar.h>
+#include <unicode/unistr.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+
+namespace akin {
+namespace {
+
+icu::UnicodeString FromUtf8(absl::string_view bytes) {
+  return icu::UnicodeString::fromUTF8({bytes.data(), static_cast<int32_t>(bytes.size())});
+}
+
+std::string ToUtf8(const icu::UnicodeString& text) {
+  std::string bytes;
+  return text.toUTF8String(bytes);
+}
+
+bool SteersTerminal(char16_t unit) {
+  return u_charType(unit) == U_CONTROL_CHAR || (unit >= 0x2028 && unit <= 0x202E) ||
+         (unit >= 0x2066 && unit <= 0x2069);
+}
+
+}  // namespace
+
+std::string ToValidUtf8(absl::string_view bytes) { return ToUtf8(FromUtf8(bytes)); }
+
+std::string CleanText(absl::string_view bytes, size_t max_bytes) {
+  const icu::UnicodeString units = FromUtf8(bytes);
+  int32_t first = 0;
+  int32_t last = units.length();
+  while (first < last && u_isUWhiteSpace(units[first]) != 0) ++first;
+  while (first < last && u_isUWhiteSpace(units[last - 1]) != 0) --last;
+  std::string text = ToUtf8(units.tempSubStringBetween(first, last));
+  size_t end = std::min(text.size(), max_bytes);
+  while (end < text.size() && U8_IS_TRAIL(text[end])) --end;
+  text.resize(end);
+  return text;
+}
+
+std::string Printable(absl::string_view bytes) {
+  icu::UnicodeString text = FromUtf8(bytes);
+  for (int32_t i = 0; i < text.length(); ++i) {
+    if (SteersTerminal(text.charAt(i))) text.setCharAt(i, 0xFFFD);
+  }
+  return ToUtf8(text);
+}
+
+std::string FoldName(absl::string_view name) {
+  UErrorCode error = U_ZERO_ERROR;
+  const std::string folded =
+      ToUtf8(icu::Normalizer2::getNFKCCasefoldInstance(error)->normalize(FromUtf8(name), error));
+  return absl::StrJoin(absl::StrSplit(folded, absl::ByAnyChar(" \t\r\n"), absl::SkipEmpty()), " ");
+}
+
+std::string FoldArtist(absl::string_view artist) {
+  const std::string folded = FoldName(artist);
+  absl::string_view name = folded;
+  if (!absl::ConsumeSuffix(&name, ", the")) absl::ConsumePrefix(&name, "the ");
+  return std::string(name);
+}
+
+size_t DisplayWidth(absl::string_view text) {
+  const icu::UnicodeString units = FromUtf8(text);
+  size_t width = 0;
+  for (int32_t i = 0; i < units.length(); i = units.moveIndex32(i, 1)) {
+    const UChar32 character = units.char32At(i);
+    if (u_charType(character) == U_NON_SPACING_MARK) continue;
+    const int32_t kind = u_getIntPropertyValue(character, UCHAR_EAST_ASIAN_WIDTH);
+    width += kind == U_EA_WIDE || kind == U_EA_FULLWIDTH ? 2 : 1;
+  }
+  return width;
+}
+
+std::string FormatDuration(double seconds) {
+  const int64_t whole = std::llround(seconds);
+  if (whole < 3600) return absl::StrFormat("%d:%02d", whole / 60, whole % 60);
+  return absl::StrFormat("%d:%02d:%02d", whole / 3600, whole / 60 % 60, whole % 60);
+}
+
+}  // namespace akin

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+
+#include "absl/strings/string_view.h"
+
+namespace akin {
+
+// `bytes` read as UTF-8, with U+FFFD for each invalid sequence.
+std::string ToValidUtf8(absl::string_view bytes);
+
+// Valid UTF-8 without outer white space, cut to at most `max_bytes` between characters.
+std::string CleanText(absl::string_view bytes, size_t max_bytes);
+
+// One line of valid UTF-8 that a terminal shows as text: control characters, line separators and
+// direction overrides become U+FFFD.
+std::string Printable(absl::string_view bytes);
+
+// The form in which names are compared: case, Unicode composition and runs of white space do not
+// matter.
+std::string FoldName(absl::string_view name);
+
+// FoldName without the article of "The Beatles" or "Beatles, The". Empty means unknown.
+std::string FoldArtist(absl::string_view artist);
+
+// Terminal cells that printable text takes.
+size_t DisplayWidth(absl::string_view text);
+
+// "3:07" or "1:02:03".
+std::string FormatDuration(double seconds);
+
+}  // namespace akin

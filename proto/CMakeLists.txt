@@ -1,0 +1,21 @@
+# Generated code is neither linted nor held to the project's warnings.
+set(generated ${PROJECT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${generated})
+
+function(akin_proto target name suffix)
+  set(outputs ${generated}/akin/v1/${name}.${suffix}.cc ${generated}/akin/v1/${name}.${suffix}.h)
+  add_custom_command(
+    OUTPUT ${outputs}
+    COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR} ${ARGN} akin/v1/${name}.proto
+    DEPENDS akin/v1/${name}.proto)
+  add_library(${target} STATIC ${outputs})
+  target_compile_options(${target} PRIVATE -O1)
+  target_include_directories(${target} SYSTEM PUBLIC ${generated})
+  target_link_libraries(${target} PUBLIC protobuf::libprotobuf)
+endfunction()
+
+akin_proto(akin_model_proto model pb --cpp_out=${generated})
+akin_proto(akin_api_proto akin pb --cpp_out=${generated})
+akin_proto(akin_api_grpc akin grpc.pb --grpc_out=${generated}
+           --plugin=protoc-gen-grpc=${GRPC_CPP_PLUGIN})
+target_link_libraries(akin_api_grpc PUBLIC akin_api_proto PkgConfig::grpc)
