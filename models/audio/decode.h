@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <vector>
+
+#include "common/status.h"
+#include "models/audio/cancellation.h"
+#include "models/audio/sound.h"
+
+namespace akin {
+
+inline constexpr double kMaxDurationSeconds = 24 * 3600;
+
+// The two questions that DecodeAudio asks its caller.
+struct Listener {
+  // Which stretches to hear, best in rising order. None ends the call before anything is decoded.
+  std::function<absl::StatusOr<std::vector<TimeRange>>(const SourceInfo&)> choose;
+  // The sound of each stretch in turn, or why it has none. A failure returned ends the call.
+  std::function<absl::Status(size_t stretch_index, absl::StatusOr<Sound> sound)> hear;
+};
+
+// The one way from bytes to sound. It reads nothing but `fd`, a seekable file, in memory that does
+// not grow with its length. INVALID_ARGUMENT says what is wrong with the audio. Thread-safe.
+absl::Status DecodeAudio(int fd, const Listener& listener,
+                         const IsCancelled& is_cancelled = NeverCancelled);
+
+// A whole file heard as one track.
+struct Recording {
+  SourceInfo info;
+  Sound sound;
+};
+absl::StatusOr<Recording> DecodeFile(const std::filesystem::path& path);
+
+}  // namespace akin

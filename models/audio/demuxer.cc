@@ -1,0 +1,197 @@
+#include "models/audio/demuxer.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <set>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "common/files.h"
+#include "common/text.h"
+
+namespace akin {
+namespace {
+
+constexpr int kIoBufferBytes = 64 * 1024;
+constexpr int kMaxDamagedPacketsInARow = 1000;
+
+// Formats that name other files or addresses instead of holding the audio.
+bool RefersElsewhere(const AVInputFormat& container) {
+  static const std::set<std::string> kNames = {
+      "avisynth", "concat", "dash", "hls", "imf",         "lavfi",  "mlv",
+      "rtp",      "rtsp",   "sap",  "sdp", "vapoursynth", "vobsub", "webm_dash_manifest"};
+  return (container.flags & AVFMT_NOFILE) != 0 || kNames.contains(container.name);
+}
+
+// Keeps stream probing from running picture and video decoders on covers.
+const std::string& AudioDecoderNames() {
+  static const std::string names = [] {
+    std::string list;
+    void* iterator = nullptr;
+    while (const AVCodec* codec = av_codec_iterate(&iterator)) {
+      if (codec->type == AVMEDIA_TYPE_AUDIO && av_codec_is_decoder(codec) != 0) {
+        absl::StrAppend(&list, list.empty() ? "" : ",", codec->name);
+      }
+    }
+    return list;
+  }();
+  return names;
+}
+
+// The bytes taken by ID3v2 tags at the start of the file.
+int64_t LeadingId3Bytes(int fd) {
+  int64_t offset = 0;
+  uint8_t header[10];
+  for (int tags = 0; tags < 16; ++tags) {
+    if (pread(fd, header, 10, offset) != 10 || std::memcmp(header, "ID3", 3) != 0) break;
+    int64_t size = 0;
+    for (int i = 6; i < 10; ++i) size = size << 7 | (header[i] & 0x7F);
+    const bool has_footer = (header[5] & 0x10) != 0;
+    offset += size + (has_footer ? 20 : 10);
+  }
+  return offset;
+}
+
+// The first four digits in a row: dates come as "1969", "1969-09-26" or "26/09/1969".
+int YearOf(const std::string& date) {
+  for (size_t i = 0; i + 4 <= date.size(); ++i) {
+    const std::string digits = date.substr(i, 4);
+    int year = 0;
+    if (std::ranges::all_of(digits, absl::ascii_isdigit) && absl::SimpleAtoi(digits, &year)) {
+      return year;
+    }
+  }
+  return 0;
+}
+
+}  // namespace
+
+FfmpegPtr<AVIOContext> Demuxer::Window::MakeIo() {
+  const auto read = [](void* opaque, uint8_t* buffer, int capacity) -> int {
+    auto& self = *static_cast<Window*>(opaque);
+    if (self.is_cancelled()) return AVERROR_EXIT;
+    const ssize_t count = pread(self.fd, buffer, capacity, self.base + self.position);
+    if (count <= 0) return count == 0 ? AVERROR_EOF : AVERROR(errno);
+    self.position += count;
+    return static_cast<int>(count);
+  };
+  const auto seek = [](void* opaque, int64_t offset, int whence) -> int64_t {
+    auto& self = *static_cast<Window*>(opaque);
+    whence &= ~AVSEEK_FORCE;
+    if (whence == AVSEEK_SIZE) return self.size;
+    const int64_t from = whence == SEEK_CUR ? self.position : whence == SEEK_END ? self.size : 0;
+    if (offset < -from || offset > self.size - from) return AVERROR(EINVAL);
+    return self.position = from + offset;
+  };
+  auto* buffer = static_cast<uint8_t*>(av_malloc(kIoBufferBytes));
+  return FfmpegPtr<AVIOContext>(
+      avio_alloc_context(buffer, kIoBufferBytes, 0, this, read, nullptr, seek));
+}
+
+absl::StatusOr<std::unique_ptr<Demuxer>> Demuxer::Open(int fd, const IsCancelled& is_cancelled) {
+  // Failures are reported as statuses; FFmpeg's own log would echo bytes of the upload.
+  [[maybe_unused]] static const bool quiet = (av_log_set_level(AV_LOG_QUIET), true);
+  struct stat about {};
+  if (fstat(fd, &about) != 0) return ErrnoStatus("cannot read the audio");
+  if (about.st_size == 0) return InvalidArgument("the file is empty");
+
+  std::unique_ptr<Demuxer> demuxer(new Demuxer({fd, 0, about.st_size, 0, is_cancelled}));
+  AKIN_ASSIGN_OR_RETURN(const AVInputFormat* container, demuxer->Probe());
+  AKIN_RETURN_IF_ERROR(demuxer->OpenFormat(container));
+  AKIN_RETURN_IF_ERROR(demuxer->ChooseStream());
+  return demuxer;
+}
+
+absl::StatusOr<const AVInputFormat*> Demuxer::Probe() const {
+  // FFmpeg takes whatever follows a tag of over a megabyte for MP3, so probe behind the tag.
+  Window behind_tags = window_;
+  behind_tags.base = std::min(LeadingId3Bytes(window_.fd), window_.size);
+  behind_tags.size -= behind_tags.base;
+  const FfmpegPtr<AVIOContext> io = behind_tags.MakeIo();
+  const AVInputFormat* container = nullptr;
+  if (av_probe_input_buffer2(io.get(), &container, "", nullptr, 0, 0) < 0) {
+    return InvalidArgument("not audio: the contents match no known format");
+  }
+  if (RefersElsewhere(*container)) {
+    return InvalidArgument("not audio: a playlist (", container->name, ") that names other files");
+  }
+  return container;
+}
+
+absl::Status Demuxer::OpenFormat(const AVInputFormat* container) {
+  io_ = window_.MakeIo();
+  AVFormatContext* format = avformat_alloc_context();
+  format->pb = io_.get();
+  // Custom I/O alone does not confine a demuxer: some open files without asking `io_open`, and
+  // only the protocol list stops those.
+  format->io_open = [](AVFormatContext*, AVIOContext**, const char*, int, AVDictionary**) {
+    return AVERROR(EPERM);
+  };
+  av_opt_set(format, "protocol_whitelist", "none", 0);
+  av_opt_set(format, "format_whitelist", container->name, 0);
+  av_opt_set(format, "codec_whitelist", AudioDecoderNames().c_str(), 0);
+  // Frees `format` when it fails.
+  if (const int error = avformat_open_input(&format, "", container, nullptr); error < 0) {
+    return InvalidArgument("not audio, or damaged: cannot read it as ", container->name, " (",
+                           FfmpegMessage(error), ")");
+  }
+  format_.reset(format);
+  return absl::OkStatus();
+}
+
+absl::Status Demuxer::ChooseStream() {
+  // A failure here may concern another stream, so the search below decides.
+  avformat_find_stream_info(format_.get(), nullptr);
+  const AVCodec* codec = nullptr;
+  stream_index_ = av_find_best_stream(format_.get(), AVMEDIA_TYPE_AUDIO, -1, -1, &codec, 0);
+  if (stream_index_ == AVERROR_DECODER_NOT_FOUND) {
+    return InvalidArgument("no decoder for the audio in this ", format_->iformat->name, " file");
+  }
+  if (stream_index_ < 0) {
+    return InvalidArgument("not audio: no audio stream found (read as ", format_->iformat->name,
+                           ")");
+  }
+  for (unsigned i = 0; i < format_->nb_streams; ++i) {
+    if (static_cast<int>(i) != stream_index_) format_->streams[i]->discard = AVDISCARD_ALL;
+  }
+  return absl::OkStatus();
+}
+
+Tags Demuxer::ReadTags() const {
+  // Ogg keeps its tags on the stream, most other containers on the file.
+  const auto first_of = [this](std::initializer_list<const char*> keys) {
+    for (const char* key : keys) {
+      for (const AVDictionary* metadata : {format_->metadata, stream().metadata}) {
+        const AVDictionaryEntry* entry = av_dict_get(metadata, key, nullptr, 0);
+        std::string text = entry == nullptr ? "" : CleanText(entry->value, kMaxTagBytes);
+        if (!text.empty()) return text;
+      }
+    }
+    return std::string();
+  };
+  return {.title = first_of({"title"}),
+          .artist = first_of({"artist", "album_artist", "author"}),
+          .album = first_of({"album"}),
+          .genre = first_of({"genre"}),
+          .year = YearOf(first_of({"date", "year", "WM/Year"}))};
+}
+
+FfmpegPtr<AVPacket> Demuxer::Next() {
+  FfmpegPtr<AVPacket> packet(av_packet_alloc());
+  for (int damaged = 0; damaged < kMaxDamagedPacketsInARow;) {
+    const int result = av_read_frame(format_.get(), packet.get());
+    if (result == AVERROR_EOF || result == AVERROR_EXIT) break;
+    if (result < 0) {
+      ++damaged;
+    } else if (packet->stream_index == stream_index_ && packet->size > 0) {
+      return packet;
+    }
+    av_packet_unref(packet.get());
+  }
+  return nullptr;
+}
+
+}  // namespace akin

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "common/status.h"
+#include "models/audio/cancellation.h"
+#include "models/audio/ffmpeg.h"
+#include "models/audio/sound.h"
+
+namespace akin {
+
+// One pass over the packets of a file's main audio stream. It reads nothing but the descriptor that
+// it is given, whatever the contents ask for, and keeps its own offset, so several may share one.
+class Demuxer {
+ public:
+  // INVALID_ARGUMENT names why the file is not audio. `fd` must outlive the result.
+  static absl::StatusOr<std::unique_ptr<Demuxer>> Open(int fd, const IsCancelled& is_cancelled);
+
+  const AVStream& stream() const { return *format_->streams[stream_index_]; }
+  Tags ReadTags() const;
+
+  // The next audio packet, or null at the end, which damage or cancellation may bring early.
+  FfmpegPtr<AVPacket> Next();
+
+ private:
+  // What FFmpeg's callbacks read: the bytes of `fd` from `base` on.
+  struct Window {
+    int fd;
+    int64_t base;
+    int64_t size;
+    int64_t position;
+    IsCancelled is_cancelled;
+
+    FfmpegPtr<AVIOContext> MakeIo();
+  };
+
+  explicit Demuxer(Window window) : window_(std::move(window)) {}
+  absl::StatusOr<const AVInputFormat*> Probe() const;
+  absl::Status OpenFormat(const AVInputFormat* container);
+  absl::Status ChooseStream();
+
+  Window window_;
+  FfmpegPtr<AVIOContext> io_;
+  FfmpegPtr<AVFormatContext> format_;
+  int stream_index_ = -1;
+};
+
+}  // namespace akin

@@ -1,0 +1,126 @@
+#include "models/audio/excerpt_reader.h"
+
+#include <algorithm>
+
+#include "models/audio/conditioning.h"
+
+namespace akin {
+namespace {
+
+constexpr int64_t kExcerptCount = 6;
+constexpr int64_t kExcerptSamples = 10 * kSampleRateHz;
+// Up to this length a stretch is heard whole; excerpts would leave out next to nothing.
+constexpr int64_t kWholeSamples = 63 * kSampleRateHz;
+constexpr int64_t kLongestMappedPauseSamples = kSampleRateHz;
+
+// The first to the last sample that stands out of silence; empty when there is none.
+SampleRange SoundIn(int64_t position, std::span<const float> samples) {
+  if (Swing(samples) <= kSilentSwing) return {};
+  size_t begin = 0;
+  while (std::abs(samples[begin + 1] - samples.front()) < kSilentSwing / 2) ++begin;
+  size_t end = samples.size();
+  while (std::abs(samples[end - 2] - samples.back()) < kSilentSwing / 2) --end;
+  return {position + static_cast<int64_t>(begin), position + static_cast<int64_t>(end)};
+}
+
+bool HasLongSilence(const std::vector<float>& excerpt) {
+  int silent_seconds = 0;
+  for (size_t end = kSampleRateHz; end <= excerpt.size(); end += kSampleRateHz) {
+    if (Swing(std::span(excerpt).subspan(end - kSampleRateHz, kSampleRateHz)) <= kSilentSwing) {
+      ++silent_seconds;
+    }
+  }
+  return silent_seconds >= 4;
+}
+
+}  // namespace
+
+absl::StatusOr<Sound> ExcerptReader::Read(SampleRange stretch, int64_t file_end) {
+  Excerpts excerpts;
+  if (std::min(stretch.end, file_end) - stretch.begin <= kWholeSamples) {
+    stretch.end = std::min(stretch.end, stretch.begin + kWholeSamples);
+    AKIN_RETURN_IF_ERROR(Append(stretch, excerpts.emplace_back()));
+  } else {
+    stretch.end = std::min(stretch.end, file_end);
+    AKIN_ASSIGN_OR_RETURN(const SampleRange bounds, FindBounds(stretch));
+    AKIN_ASSIGN_OR_RETURN(excerpts, ReadSpread({bounds}));
+    if (bounds.size() > kWholeSamples && std::ranges::any_of(excerpts, HasLongSilence)) {
+      AKIN_ASSIGN_OR_RETURN(const std::vector<SampleRange> sounding, MapSound(bounds));
+      AKIN_ASSIGN_OR_RETURN(excerpts, ReadSpread(sounding));
+    }
+  }
+  if (!reader_.decoded_any() && !scout_.decoded_any()) {
+    return InvalidArgument("not audio, or damaged: none of it can be decoded");
+  }
+  return Condition(excerpts);
+}
+
+absl::StatusOr<SampleRange> ExcerptReader::FindBounds(SampleRange stretch) {
+  SampleRange bounds;
+  AKIN_RETURN_IF_ERROR(scout_.Read(stretch, [&](int64_t position, std::span<const float> samples) {
+    bounds = SoundIn(position, samples);
+    return bounds.size() == 0;
+  }));
+  if (bounds.size() == 0) return bounds;
+
+  // Looks for the last sound in ever longer windows, going back from the end.
+  const int64_t first_sound_end = bounds.end;
+  SampleRange window{stretch.end, stretch.end};
+  for (int64_t size = 2 * kSampleRateHz;
+       bounds.end == first_sound_end && window.begin > first_sound_end; size *= 4) {
+    window = {std::max(first_sound_end, window.begin - size), window.begin};
+    AKIN_RETURN_IF_ERROR(scout_.Read(window, [&](int64_t position, std::span<const float> samples) {
+      bounds.end = std::max(bounds.end, SoundIn(position, samples).end);
+      return true;
+    }));
+  }
+  return bounds;
+}
+
+absl::StatusOr<std::vector<SampleRange>> ExcerptReader::MapSound(SampleRange stretch) {
+  std::vector<SampleRange> sounding;
+  AKIN_RETURN_IF_ERROR(scout_.Read(stretch, [&](int64_t position, std::span<const float> samples) {
+    const SampleRange sound = SoundIn(position, samples);
+    if (sound.size() == 0) return true;
+    if (sounding.empty() || sound.begin - sounding.back().end > kLongestMappedPauseSamples) {
+      sounding.push_back(sound);
+    }
+    sounding.back().end = sound.end;
+    return true;
+  }));
+  return sounding;
+}
+
+absl::StatusOr<ExcerptReader::Excerpts> ExcerptReader::ReadSpread(
+    const std::vector<SampleRange>& sounding) {
+  // Positions below count sounding samples only, as if the silences were cut out.
+  int64_t total = 0;
+  for (const SampleRange& part : sounding) total += part.size();
+  const int64_t count = total <= kWholeSamples ? 1 : kExcerptCount;
+  const int64_t size = count == 1 ? total : kExcerptSamples;
+
+  Excerpts excerpts(count);
+  for (int64_t index = 0; index < count; ++index) {
+    const int64_t begin = total * (2 * index + 1) / (2 * count) - size / 2;
+    int64_t part_begin = 0;
+    for (const SampleRange& part : sounding) {
+      const int64_t from = std::max<int64_t>(begin - part_begin, 0);
+      const int64_t to = std::min(begin + size - part_begin, part.size());
+      if (from < to) {
+        AKIN_RETURN_IF_ERROR(Append({part.begin + from, part.begin + to}, excerpts[index]));
+      }
+      part_begin += part.size();
+    }
+  }
+  return excerpts;
+}
+
+absl::Status ExcerptReader::Append(SampleRange range, std::vector<float>& samples) {
+  samples.reserve(range.size());
+  return reader_.Read(range, [&](int64_t /*position*/, std::span<const float> piece) {
+    samples.insert(samples.end(), piece.begin(), piece.end());
+    return true;
+  });
+}
+
+}  // namespace akin

@@ -1,0 +1,39 @@
+#pragma once
+
+// FFmpeg's headers, and owning pointers to its objects. Only models/audio includes this.
+
+extern "C" {
+#include <libavcodec/avcodec.h>
+#include <libavformat/avformat.h>
+#include <libavutil/opt.h>
+#include <libswresample/swresample.h>
+}
+
+#include <memory>
+#include <string>
+
+namespace akin {
+
+struct FfmpegDeleter {
+  void operator()(AVCodecContext* codec) const { avcodec_free_context(&codec); }
+  void operator()(AVFormatContext* format) const { avformat_close_input(&format); }
+  void operator()(AVFrame* frame) const { av_frame_free(&frame); }
+  void operator()(AVPacket* packet) const { av_packet_free(&packet); }
+  void operator()(SwrContext* resampler) const { swr_free(&resampler); }
+  void operator()(AVIOContext* io) const {
+    // FFmpeg may have replaced the buffer that the context was given.
+    av_freep(&io->buffer);
+    avio_context_free(&io);
+  }
+};
+
+template <typename T>
+using FfmpegPtr = std::unique_ptr<T, FfmpegDeleter>;
+
+inline std::string FfmpegMessage(int error) {
+  char message[AV_ERROR_MAX_STRING_SIZE] = {};
+  av_strerror(error, message, sizeof message);
+  return message;
+}
+
+}  // namespace akin

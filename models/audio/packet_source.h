@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "models/audio/demuxer.h"
+
+namespace akin {
+
+// A file's audio packets, surveyed once without decoding and then readable any number of times.
+// Packets of an ordinary song stay in memory; those of a larger file are read from it again.
+class PacketSource {
+ public:
+  // Yields the packets in order, then null. Each is valid until the next call.
+  using Cursor = std::function<const AVPacket*()>;
+
+  static absl::StatusOr<std::unique_ptr<PacketSource>> Open(int fd,
+                                                            const IsCancelled& is_cancelled);
+
+  const AVStream& stream() const { return survey_->stream(); }
+  const SourceInfo& info() const { return info_; }
+  const IsCancelled& is_cancelled() const { return is_cancelled_; }
+
+  // Whether packet durations tell the time, so that packets can be skipped to reach it. They do
+  // not in chained Ogg or where the container omits them; info().duration_seconds is then wrong.
+  bool can_skip() const { return can_skip_; }
+  double Seconds(const AVPacket& packet) const {
+    return packet.duration * av_q2d(stream().time_base);
+  }
+
+  // The cursor must not outlive this object.
+  absl::StatusOr<Cursor> FromStart() const;
+
+ private:
+  PacketSource(int fd, IsCancelled is_cancelled, std::unique_ptr<Demuxer> survey)
+      : fd_(fd), is_cancelled_(std::move(is_cancelled)), survey_(std::move(survey)) {}
+  absl::Status Survey();
+
+  const int fd_;
+  const IsCancelled is_cancelled_;
+  const std::unique_ptr<Demuxer> survey_;
+  SourceInfo info_;
+  bool can_skip_ = true;
+  std::vector<FfmpegPtr<AVPacket>> kept_;  // Every packet, or none.
+};
+
+}  // namespace akin

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <limits>
+#include <string>
+#include <vector>
+
+namespace akin {
+
+// Every model hears mono at this rate, or something derived from it.
+inline constexpr int kSampleRateHz = 22050;
+
+// One mcRBM block: 39 frames of 64 ms at a 32 ms hop, 1.28 s, and a little for the resampler.
+inline constexpr size_t kMinSoundSamples = 28230;
+
+// What the models hear of a track: at most about a minute of it, without silence, at a fixed level.
+// There is at least one excerpt, and each has at least kMinSoundSamples finite samples.
+struct Sound {
+  std::vector<std::vector<float>> excerpts;
+};
+
+// A stretch of a file. The default is all of it.
+struct TimeRange {
+  double start_seconds = 0;
+  double end_seconds = std::numeric_limits<double>::infinity();
+};
+
+// Valid UTF-8; empty or zero when absent.
+struct Tags {
+  std::string title;
+  std::string artist;
+  std::string album;
+  std::string genre;
+  int year = 0;
+
+  bool operator==(const Tags&) const = default;
+};
+
+// Longer tags in files are cut to this.
+inline constexpr size_t kMaxTagBytes = 1024;
+
+// What is known of a file before any of it is decoded.
+struct SourceInfo {
+  Tags tags;
+  // Measured from the packets, since headers lie.
+  double duration_seconds = 0;
+  // 16 bytes that depend on the audio packets alone, so retagging does not change them.
+  std::string audio_hash;
+};
+
+}  // namespace akin

@@ -1,0 +1,154 @@
+#include "models/math/kernels.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "models/math/kernels.cc"
+#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_AVX3_DL)
+#include <hwy/foreach_target.h>
+
+#include <hwy/contrib/math/math-inl.h>
+#include <hwy/highway.h>
+
+// Highway supplies the transcendental functions, which the compiler cannot vectorise by itself.
+HWY_BEFORE_NAMESPACE();
+namespace akin::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using Floats = hn::ScalableTag<float>;
+
+struct SigmoidOp {
+  template <typename V>
+  HWY_INLINE V operator()(V x, V /*y*/) const {
+    const V one = hn::Set(Floats(), 1);
+    // The bounds keep exp finite and the result clear of slow denormals.
+    const V bounded = hn::Min(hn::Max(x, hn::Set(Floats(), -30)), hn::Set(Floats(), 30));
+    return hn::Div(one, hn::Add(one, hn::Exp(Floats(), hn::Neg(bounded))));
+  }
+};
+
+struct AddSoftplusOp {
+  template <typename V>
+  HWY_INLINE V operator()(V x, V y) const {
+    const V decay = hn::Exp(Floats(), hn::Neg(hn::Min(hn::Abs(x), hn::Set(Floats(), 30))));
+    return hn::Add(y, hn::Add(hn::Max(x, hn::Zero(Floats())), hn::Log1p(Floats(), decay)));
+  }
+};
+
+struct LogMagnitudeOp {
+  float floor;
+  template <typename V>
+  HWY_INLINE V operator()(V x, V /*y*/) const {
+    return hn::Log(Floats(), hn::Add(hn::Abs(x), hn::Set(Floats(), floor)));
+  }
+};
+
+// y[i] = op(x[i], y[i]). The last, partial vector goes through a padded copy.
+template <typename Op>
+HWY_INLINE void Apply(Op op, const float* x, float* y, size_t count) {
+  const Floats d;
+  const size_t lanes = hn::Lanes(d);
+  size_t i = 0;
+  for (; i + lanes <= count; i += lanes) {
+    hn::StoreU(op(hn::LoadU(d, x + i), hn::LoadU(d, y + i)), d, y + i);
+  }
+  if (i == count) return;
+  float x_tail[hn::MaxLanes(d)] = {};
+  float y_tail[hn::MaxLanes(d)] = {};
+  std::copy(x + i, x + count, x_tail);
+  std::copy(y + i, y + count, y_tail);
+  hn::StoreU(op(hn::LoadU(d, x_tail), hn::LoadU(d, y_tail)), d, y_tail);
+  std::copy_n(y_tail, count - i, y + i);
+}
+
+void SigmoidLanes(float* x, size_t count) { Apply(SigmoidOp(), x, x, count); }
+void AddSoftplusLanes(const float* x, float* y, size_t count) {
+  Apply(AddSoftplusOp(), x, y, count);
+}
+void LogMagnitudeLanes(float floor, float* x, size_t count) {
+  Apply(LogMagnitudeOp{floor}, x, x, count);
+}
+
+}  // namespace akin::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace akin {
+
+HWY_EXPORT(SigmoidLanes);
+HWY_EXPORT(AddSoftplusLanes);
+HWY_EXPORT(LogMagnitudeLanes);
+
+void Sigmoid(std::span<float> x) { HWY_DYNAMIC_DISPATCH(SigmoidLanes)(x.data(), x.size()); }
+
+void AddSoftplus(std::span<const float> x, std::span<float> y) {
+  HWY_DYNAMIC_DISPATCH(AddSoftplusLanes)(x.data(), y.data(), y.size());
+}
+
+void LogMagnitude(float floor, std::span<float> x) {
+  HWY_DYNAMIC_DISPATCH(LogMagnitudeLanes)(floor, x.data(), x.size());
+}
+
+AKIN_VECTOR_LOOPS void AddScaled(std::span<const float> x, float scale, std::span<float> y) {
+  for (size_t i = 0; i < y.size(); ++i) y[i] += scale * x[i];
+}
+
+AKIN_VECTOR_LOOPS void AddSquares(std::span<const float> x, float scale, std::span<float> y) {
+  for (size_t i = 0; i < y.size(); ++i) y[i] += scale * x[i] * x[i];
+}
+
+AKIN_VECTOR_LOOPS void MultiplyBy(std::span<const float> x, std::span<float> y) {
+  for (size_t i = 0; i < y.size(); ++i) y[i] *= x[i];
+}
+
+AKIN_VECTOR_LOOPS void Scale(float scale, std::span<float> x) {
+  for (float& value : x) value *= scale;
+}
+
+AKIN_VECTOR_LOOPS float Dot(std::span<const float> x, std::span<const float> y) {
+  float sum = 0;
+#pragma omp simd reduction(+ : sum)
+  for (size_t i = 0; i < x.size(); ++i) sum += x[i] * y[i];
+  return sum;
+}
+
+AKIN_VECTOR_LOOPS float Sum(std::span<const float> x) {
+  float sum = 0;
+#pragma omp simd reduction(+ : sum)
+  for (size_t i = 0; i < x.size(); ++i) sum += x[i];  // NOLINT(modernize-loop-convert)
+  return sum;
+}
+
+AKIN_VECTOR_LOOPS bool AllFinite(std::span<const float> x) {
+  int others = 0;
+  for (const float value : x) others |= static_cast<int>(!std::isfinite(value));
+  return others == 0;
+}
+
+AKIN_VECTOR_LOOPS void Modulus(std::span<const std::complex<float>> z, std::span<float> y) {
+  const auto* parts = reinterpret_cast<const float*>(z.data());
+  for (size_t i = 0; i < y.size(); ++i) {
+    y[i] = std::sqrt(parts[2 * i] * parts[2 * i] + parts[2 * i + 1] * parts[2 * i + 1]);
+  }
+}
+
+AKIN_VECTOR_LOOPS uint32_t ByteDistanceL1(std::span<const uint8_t> x, std::span<const uint8_t> y) {
+  int sum = 0;
+  for (size_t i = 0; i < x.size(); ++i) sum += std::abs(x[i] - y[i]);
+  return sum;
+}
+
+AKIN_VECTOR_LOOPS uint32_t ByteDistanceSquaredL2(std::span<const uint8_t> x,
+                                                 std::span<const uint8_t> y) {
+  int sum = 0;
+  for (size_t i = 0; i < x.size(); ++i) {
+    const auto difference = static_cast<int16_t>(x[i] - y[i]);
+    sum += difference * difference;
+  }
+  return sum;
+}
+
+}  // namespace akin
+#endif
