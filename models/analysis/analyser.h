@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "models/analysis/model_files.h"
+#include "models/audio/sound.h"
+#include "models/distance/descriptor_space.h"
+
+namespace akin {
+
+// All that the models make of one track. Descriptors are finite, and rounded to half precision as
+// they are stored, so that a track and its upload give the same answers.
+struct Analysis {
+  std::map<Role, std::vector<float>> descriptors;
+
+  bool operator==(const Analysis&) const = default;
+};
+
+struct ModelSummary {
+  std::string id;  // The digest of its file.
+  DescriptorSpace space;
+  std::string trained_on;
+  std::string settings;
+};
+
+// The one way from sound to descriptors, for the server and the evaluator alike. Immutable, so
+// thread-safe.
+class Analyser {
+ public:
+  // DATA_LOSS or FAILED_PRECONDITION names the role whose model cannot be used.
+  static absl::StatusOr<std::shared_ptr<const Analyser>> Create(const ModelFiles& files);
+  ~Analyser();
+
+  const std::map<Role, ModelSummary>& models() const { return models_; }
+
+  absl::StatusOr<Analysis> Analyse(const Sound& sound) const;
+
+ private:
+  struct Extractors;
+
+  Analyser();
+  absl::Status Load(Role role, const std::string& bytes);
+
+  std::map<Role, ModelSummary> models_;
+  std::unique_ptr<Extractors> extractors_;
+};
+
+// Equal for the same stretch of the same audio packets, whatever the file's name and tags.
+uint64_t RecordingKey(const std::string& audio_hash, const TimeRange& range);
+
+}  // namespace akin

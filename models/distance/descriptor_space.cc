@@ -1,0 +1,87 @@
+#include "models/distance/descriptor_space.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "akin/v1/model.pb.h"
+#include "models/math/kernels.h"
+#include "models/math/random.h"
+
+namespace akin {
+namespace {
+
+// Room in the byte range for music beyond the extremes of the training clips.
+constexpr float kHeadroom = 1.15F;
+constexpr size_t kPairsToMeasure = 20'000;
+constexpr size_t kMaxDimensions = 32'768;
+
+}  // namespace
+
+DescriptorSpace DescriptorSpace::Fit(Metric metric, const Matrix& descriptors) {
+  DescriptorSpace space;
+  space.metric_ = metric;
+  // One step serves every dimension, so that the bytes keep the metric.
+  const Matrix columns = Transpose(descriptors);
+  float widest = 1e-6F;
+  for (size_t d = 0; d < columns.rows(); ++d) {
+    const auto [low, high] = std::ranges::minmax(columns.row(d));
+    space.origin_.push_back((low + high) / 2);
+    widest = std::max(widest, high - low);
+  }
+  space.step_ = kHeadroom * widest / 255;
+  for (float& origin : space.origin_) origin -= 127.5F * space.step_;
+
+  std::vector<Code> codes;
+  for (size_t r = 0; r < descriptors.rows(); ++r) codes.push_back(space.Encode(descriptors.row(r)));
+  Random random(0);
+  Matrix distances(kPairsToMeasure, 1);
+  for (float& distance : distances.values()) {
+    const size_t a = random.Below(codes.size());
+    const size_t b = (a + 1 + random.Below(codes.size() - 1)) % codes.size();
+    distance = space.CodeDistance(codes[a], codes[b]) * space.unit();
+  }
+  space.typical_distance_ = std::max<float>(ColumnMeans(distances)[0], space.unit());
+  space.typical_deviation_ = std::max(ColumnDeviations(distances)[0], space.typical_distance_ / 50);
+  return space;
+}
+
+absl::StatusOr<DescriptorSpace> DescriptorSpace::FromProto(const v1::DescriptorSpace& proto,
+                                                           size_t dimensions) {
+  DescriptorSpace space;
+  space.metric_ = proto.metric() == v1::DescriptorSpace::L1 ? Metric::kL1 : Metric::kCosine;
+  space.origin_.assign(proto.origin().begin(), proto.origin().end());
+  space.step_ = proto.step();
+  space.typical_distance_ = proto.typical_distance();
+  space.typical_deviation_ = proto.typical_deviation();
+  const auto positive = [](float value) { return std::isnormal(value) && value > 0; };
+  if ((space.metric_ == Metric::kCosine && proto.metric() != v1::DescriptorSpace::COSINE) ||
+      space.dimensions() != dimensions || dimensions > kMaxDimensions ||
+      !AllFinite(space.origin_) || !positive(space.step_) || !positive(space.typical_distance_) ||
+      !positive(space.typical_deviation_)) {
+    return DataLoss("damaged model: an impossible descriptor space");
+  }
+  return space;
+}
+
+void DescriptorSpace::ToProto(v1::DescriptorSpace& proto) const {
+  proto.set_metric(metric_ == Metric::kL1 ? v1::DescriptorSpace::L1 : v1::DescriptorSpace::COSINE);
+  proto.mutable_origin()->Assign(origin_.begin(), origin_.end());
+  proto.set_step(step_);
+  proto.set_typical_distance(typical_distance_);
+  proto.set_typical_deviation(typical_deviation_);
+}
+
+Code DescriptorSpace::Encode(std::span<const float> descriptor) const {
+  Code code(origin_.size());
+  for (size_t d = 0; d < code.size(); ++d) {
+    code[d] = static_cast<uint8_t>(
+        std::clamp((descriptor[d] - origin_[d]) / step_ + 0.5F, 0.0F, 255.0F));
+  }
+  return code;
+}
+
+uint32_t DescriptorSpace::CodeDistance(CodeView a, CodeView b) const {
+  return metric_ == Metric::kL1 ? ByteDistanceL1(a, b) : ByteDistanceSquaredL2(a, b);
+}
+
+}  // namespace akin

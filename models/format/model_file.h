@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+
+#include "common/status.h"
+
+namespace google::protobuf {
+class MessageLite;
+}
+
+namespace akin {
+
+// The container of models and checkpoints: a header, a message and a checksum. docs/formats.md
+// gives the bytes.
+
+inline constexpr uint32_t kModelFormatVersion = 1;
+// See Model.sound_version in model.proto.
+inline constexpr uint32_t kSoundVersion = 1;
+inline constexpr size_t kMaxModelBytes = 512 << 20;
+
+std::string Seal(const google::protobuf::MessageLite& message);
+
+// DATA_LOSS for bytes that are foreign, cut short or altered; FAILED_PRECONDITION for a newer
+// format.
+absl::Status Unseal(absl::string_view bytes, google::protobuf::MessageLite& message);
+
+absl::Status WriteSealed(const std::filesystem::path& path,
+                         const google::protobuf::MessageLite& message);
+absl::Status ReadSealed(const std::filesystem::path& path, google::protobuf::MessageLite& message);
+
+// 16 hex digits that identify `bytes`.
+std::string Digest(absl::string_view bytes);
+
+}  // namespace akin

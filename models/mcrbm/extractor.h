@@ -1,0 +1,50 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "models/audio/sound.h"
+#include "models/frontend/mel.h"
+#include "models/frontend/whitening.h"
+#include "models/mcrbm/mcrbm.h"
+
+namespace akin {
+namespace v1 {
+class McRbmModel;
+}
+
+// The paper's block, section 3.2.
+inline constexpr size_t kBlockFrames = 39;
+// Our choice: precision is the same from 1 to 16.
+inline constexpr size_t kBlockHopFrames = 8;
+
+// From sound to the paper's descriptor, section 3.4. Immutable, so thread-safe.
+class McRbmExtractor {
+ public:
+  static absl::StatusOr<McRbmExtractor> FromProto(const v1::McRbmModel& proto);
+
+  size_t dimensions() const { return machine_.hidden_count(); }
+
+  // One for each excerpt.
+  std::vector<Matrix> Spectrograms(const Sound& sound) const;
+  // The probabilities of all hidden units, summed over the blocks and scaled to sum 1. At least one
+  // spectrogram must hold a block, as those of a Sound do.
+  std::vector<float> Describe(std::span<const Matrix> spectrograms) const;
+
+ private:
+  McRbmExtractor(const MelSettings& mel, size_t block_frames, size_t hop_frames,
+                 Whitening whitening, McRbm machine)
+      : mel_(mel),
+        block_frames_(block_frames),
+        hop_frames_(hop_frames),
+        whitening_(std::move(whitening)),
+        machine_(std::move(machine)) {}
+
+  MelSpectrogram mel_;
+  size_t block_frames_;
+  size_t hop_frames_;
+  Whitening whitening_;
+  McRbm machine_;
+};
+
+}  // namespace akin
