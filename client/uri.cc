@@ -1,0 +1,43 @@
+#include "client/uri.h"
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_format.h"
+
+namespace akin {
+namespace {
+
+constexpr absl::string_view kScheme = "file://";
+
+}  // namespace
+
+std::string FileUri(const std::filesystem::path& path) {
+  std::string uri(kScheme);
+  for (const char byte : path.native()) {
+    if (absl::ascii_isalnum(byte) || absl::StrContains("/-._~", byte)) {
+      uri += byte;
+    } else {
+      absl::StrAppendFormat(&uri, "%%%02X", static_cast<unsigned char>(byte));
+    }
+  }
+  return uri;
+}
+
+std::optional<std::filesystem::path> PathOfUri(const std::string& uri) {
+  if (!uri.starts_with("file:///")) return std::nullopt;
+  std::string path;
+  for (size_t i = kScheme.size(); i < uri.size(); ++i) {
+    if (uri[i] == '%' && i + 2 < uri.size() && absl::ascii_isxdigit(uri[i + 1]) &&
+        absl::ascii_isxdigit(uri[i + 2])) {
+      path += absl::HexStringToBytes(uri.substr(i + 1, 2));
+      i += 2;
+    } else {
+      path += uri[i];
+    }
+  }
+  if (absl::StrContains(path, '\0')) return std::nullopt;
+  return path;
+}
+
+}  // namespace akin

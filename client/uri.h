@@ -1,0 +1,15 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+namespace akin {
+
+// "file://" and the percent-encoded bytes of an absolute path, so that any name survives.
+std::string FileUri(const std::filesystem::path& path);
+
+// Nothing for a URI that is not of a local file.
+std::optional<std::filesystem::path> PathOfUri(const std::string& uri);
+
+}  // namespace akin

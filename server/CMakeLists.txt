@@ -1,0 +1,11 @@
+akin_library(akin_library
+  SOURCES classify.cc intake.cc library.cc listening.cc messages.cc seeds.cc similar.cc tracks.cc
+  PUBLIC akin_storage akin_api_proto
+  PRIVATE spdlog::spdlog)
+
+akin_library(akin_grpc_edge
+  SOURCES serve.cc service.cc
+  PUBLIC akin_library
+  PRIVATE akin_api_grpc ${GRPC_REFLECTION_LIBRARY} spdlog::spdlog)
+
+akin_program(akin-server SOURCES main.cc PRIVATE akin_grpc_edge CLI11::CLI11)

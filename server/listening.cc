@@ -1,0 +1,24 @@
+#include "server/listening.h"
+
+#include "models/audio/decode.h"
+
+namespace akin {
+
+absl::StatusOr<Heard> Listen(const Analyser& analyser, const Upload& upload,
+                             const TimeRange& range) {
+  Heard heard;
+  const auto choose = [&](const SourceInfo& info) -> absl::StatusOr<std::vector<TimeRange>> {
+    heard.info = info;
+    heard.recording = RecordingKey(info.audio_hash, range);
+    return std::vector{range};
+  };
+  const auto hear = [&](size_t /*index*/, const absl::StatusOr<Sound>& sound) -> absl::Status {
+    AKIN_RETURN_IF_ERROR(sound.status());
+    AKIN_ASSIGN_OR_RETURN(heard.analysis, analyser.Analyse(*sound));
+    return absl::OkStatus();
+  };
+  AKIN_RETURN_IF_ERROR(DecodeAudio(upload.fd, {choose, hear}, upload.is_cancelled));
+  return heard;
+}
+
+}  // namespace akin

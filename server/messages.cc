@@ -1,0 +1,76 @@
+#include "server/messages.h"
+
+#include "common/text.h"
+#include "server/request_limits.h"
+
+namespace akin {
+namespace {
+
+absl::Status CheckLength(const char* name, const std::string& text, size_t max_bytes) {
+  if (text.size() <= max_bytes) return absl::OkStatus();
+  return InvalidArgument("the ", name, " has ", text.size(), " bytes; the limit is ", max_bytes);
+}
+
+absl::StatusOr<std::optional<std::string>> ParseTag(const char* name, bool is_set,
+                                                    const std::string& text) {
+  if (!is_set) return std::nullopt;
+  AKIN_RETURN_IF_ERROR(CheckLength(name, text, kMaxTagBytes));
+  return CleanText(text, kMaxTagBytes);
+}
+
+}  // namespace
+
+void ToMessage(const Track& track, v1::Track& message) {
+  message.set_id(track.id);
+  message.set_uri(track.source.uri);
+  message.set_origin(track.source.origin);
+  message.set_title(track.tags.title);
+  message.set_artist(track.tags.artist);
+  message.set_album(track.tags.album);
+  message.set_genre(track.tags.genre);
+  message.set_year(track.tags.year);
+  message.set_duration_seconds(track.duration_seconds);
+}
+
+absl::StatusOr<SourceName> ParseSource(const v1::Source& message) {
+  AKIN_RETURN_IF_ERROR(CheckLength("URI", message.uri(), kMaxUriBytes));
+  AKIN_RETURN_IF_ERROR(CheckLength("origin", message.origin(), kMaxOriginBytes));
+  return SourceName{message.origin(), message.uri()};
+}
+
+absl::StatusOr<TagEdits> ParseEdits(const v1::TagEdits& message) {
+  TagEdits edits;
+  AKIN_ASSIGN_OR_RETURN(edits.title, ParseTag("title", message.has_title(), message.title()));
+  AKIN_ASSIGN_OR_RETURN(edits.artist, ParseTag("artist", message.has_artist(), message.artist()));
+  AKIN_ASSIGN_OR_RETURN(edits.album, ParseTag("album", message.has_album(), message.album()));
+  AKIN_ASSIGN_OR_RETURN(edits.genre, ParseTag("genre", message.has_genre(), message.genre()));
+  if (message.year() < 0 || message.year() > kMaxYear) {
+    return InvalidArgument("the year must be from 0 to ", kMaxYear, ", not ", message.year());
+  }
+  if (message.has_year()) edits.year = message.year();
+  return edits;
+}
+
+absl::StatusOr<Role> ParseKind(v1::DescriptorKind kind) {
+  switch (kind) {
+    case v1::DESCRIPTOR_DEFAULT:
+    case v1::DESCRIPTOR_MCRBM:
+      return Role::kMcRbm;
+    default:
+      return InvalidArgument("there is no kind of descriptor numbered ", kind);
+  }
+}
+
+absl::StatusOr<size_t> ParseCount(const char* name, int value, int usual, int most) {
+  if (value < 0 || value > most) {
+    return InvalidArgument(name, " must be from 1 to ", most, ", not ", value);
+  }
+  return value == 0 ? usual : value;
+}
+
+absl::Status CheckSize(const char* name, int size, int most) {
+  if (size <= most) return absl::OkStatus();
+  return InvalidArgument("the request has ", size, " ", name, "; the limit is ", most);
+}
+
+}  // namespace akin

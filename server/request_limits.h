@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+// The limits that akin.proto states.
+
+namespace akin {
+
+inline constexpr int64_t kMaxUploadBytes = int64_t{8} << 30;
+inline constexpr size_t kMaxUriBytes = 16'384;
+inline constexpr size_t kMaxOriginBytes = 255;
+inline constexpr int kMaxYear = 9999;
+inline constexpr int kMaxBatchSize = 1000;
+inline constexpr int kMaxNeighbours = 1000;
+inline constexpr int kMaxSeeds = 100;
+// A page ends here at the latest, well below the 4 MiB that gRPC clients accept by default.
+inline constexpr size_t kMaxPageBytes = 2 << 20;
+
+}  // namespace akin

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "absl/synchronization/mutex.h"
+#include "common/files.h"
+#include "storage/catalogue_reader.h"
+
+namespace akin {
+
+// The library on disk: one SQLite file with its models, sources, tracks and descriptors.
+//
+// Thread-safe. A write that returns OK is on disk, and one that fails has changed nothing. Reads
+// never wait for a write.
+class Catalogue {
+ public:
+  // A reader that sees the catalogue as of its first query, for as long as it lives.
+  class Snapshot : public CatalogueReader {
+   public:
+    Snapshot(const Catalogue& owner, std::unique_ptr<Database> database)
+        : CatalogueReader(*database), owner_(owner), connection_(std::move(database)) {}
+    ~Snapshot();
+
+   private:
+    const Catalogue& owner_;
+    std::unique_ptr<Database> connection_;
+  };
+
+  // Creates the file, private to its owner, if it is missing; only then is `first_models` called.
+  // FAILED_PRECONDITION when another process has it open.
+  static absl::StatusOr<std::unique_ptr<Catalogue>> Open(
+      const std::filesystem::path& path,
+      const std::function<absl::StatusOr<ModelFiles>()>& first_models);
+
+  absl::StatusOr<std::unique_ptr<Snapshot>> Read() const;
+
+  // Makes `tracks` the tracks of `source`. One whose number the source has already keeps its id and
+  // its edits; numbers that are left out are removed.
+  absl::StatusOr<TrackChanges> PutSource(const Source& source, std::span<const NewTrack> tracks);
+
+  // NOT_FOUND, and nothing is removed, if an id is unknown. A source goes with its last track.
+  absl::StatusOr<TrackChanges> RemoveTracks(std::span<const TrackId> ids);
+
+ private:
+  Catalogue(std::filesystem::path path, UniqueFd lock, std::unique_ptr<Database> writer)
+      : path_(std::move(path)), lock_(std::move(lock)), writer_(std::move(writer)) {}
+
+  // Runs `work` in one transaction on the writing connection.
+  absl::StatusOr<TrackChanges> Write(
+      const std::function<absl::Status(Database&, TrackChanges&)>& work);
+
+  const std::filesystem::path path_;
+  // Closing any descriptor of the file drops SQLite's locks, so this one is closed last.
+  const UniqueFd lock_;
+
+  absl::Mutex writer_mutex_;
+  const std::unique_ptr<Database> writer_ ABSL_PT_GUARDED_BY(writer_mutex_);
+
+  mutable absl::Mutex readers_mutex_;
+  mutable std::vector<std::unique_ptr<Database>> idle_readers_ ABSL_GUARDED_BY(readers_mutex_);
+};
+
+}  // namespace akin

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "models/analysis/model_files.h"
+#include "storage/sqlite.h"
+
+namespace akin {
+
+// Fills an empty database with the tables and the models that `first_models` gives, in one
+// transaction, or brings an older one up to date. A file of another program or of a newer release
+// is refused untouched.
+absl::Status PrepareSchema(Database& database,
+                           const std::function<absl::StatusOr<ModelFiles>()>& first_models);
+
+}  // namespace akin
