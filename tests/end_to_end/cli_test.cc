@@ -1,0 +1,105 @@
+#include <csignal>
+#include <nlohmann/json.hpp>
+
+#include "client/uri.h"
+#include "tests/support/programs.h"
+#include "tests/support/synthetic_audio.h"
+
+namespace akin {
+namespace {
+
+using nlohmann::json;
+
+class CliTest : public testing::Test {
+ protected:
+  // Each line of a command that must succeed.
+  std::vector<json> Json(Arguments arguments) {
+    arguments.insert(arguments.begin(), "--json");
+    const Outcome outcome = server_.Cli(arguments);
+    EXPECT_EQ(outcome.exit_status, 0) << outcome.err;
+    std::vector<json> lines;
+    for (const std::string& line : outcome.Lines()) lines.push_back(json::parse(line));
+    return lines;
+  }
+
+  TempFolder folder_;
+  TestServer server_{folder_ / "library.db"};
+  const std::string piano_ = folder_.Write("music/piano.wav", Wav({Music(Style::kPiano, 1, 3)}));
+  const std::string more_ = folder_.Write("music/a/b c.WAV", Wav({Music(Style::kPiano, 2, 3)}));
+  const std::string drums_ = folder_.Write("music/drums.wav", Wav({Music(Style::kDrums, 1, 3)}));
+};
+
+TEST_F(CliTest, JsonFollowsTheContract) {
+  const std::string labels = folder_.Write(
+      "music/labels.csv", "path,genre\npiano.wav,keys\na/b c.WAV,keys\ndrums.wav,beat\n");
+  EXPECT_EQ(Json({"add", folder_ / "music", "--labels", labels}).size(), 3);
+  const std::vector<json> tracks = Json({"list"});
+  ASSERT_EQ(tracks.size(), 3);
+  for (const char* field : {"id", "uri", "title", "artist", "album", "genre", "durationSeconds"}) {
+    EXPECT_TRUE(tracks[0].contains(field)) << field;
+  }
+
+  const json neighbours =
+      Json({"similar", folder_ / "music/a/../piano.wav"}).at(0).at("neighbours");
+  ASSERT_EQ(neighbours.size(), 2);
+  EXPECT_EQ(neighbours[0]["track"]["uri"], FileUri(more_));
+  EXPECT_LT(neighbours[0]["distance"], neighbours[1]["distance"]);
+  const std::string id = Json({"info", piano_}).at(0).at("id");
+  EXPECT_EQ(Json({"similar", id}).at(0).at("neighbours"), neighbours);
+  EXPECT_EQ(
+      Json({"similar", id, more_, "-k", "5", "--descriptor", "mcrbm"})[0]["neighbours"].size(), 1);
+
+  const std::vector<json> answers =
+      Json({"classify", piano_, drums_, "--method", "knn", "-k", "1"});
+  ASSERT_EQ(answers.size(), 2);
+  EXPECT_EQ(answers[0]["uri"], FileUri(piano_));
+  EXPECT_EQ(answers[0]["genres"][0]["name"], "keys");
+  EXPECT_EQ(answers[0]["genres"][0]["probability"], 1);
+  EXPECT_EQ(answers[1]["uri"], FileUri(drums_));
+}
+
+TEST_F(CliTest, AFailureIsNamedAndTheOtherFilesAreStillDone) {
+  folder_.Write("music/broken.mp3", "not music");
+  const Outcome outcome = server_.Cli({"add", folder_ / "music", folder_ / "missing"});
+  EXPECT_EQ(outcome.exit_status, 1);
+  EXPECT_TRUE(Holds(outcome.err, "broken.mp3: not audio"));
+  EXPECT_TRUE(Holds(outcome.err, "missing: cannot read: No such file"));
+  EXPECT_EQ(server_.List().size(), 3);
+}
+
+TEST_F(CliTest, RemovesByIdOrByAFileThatIsGone) {
+  const std::string id = Json({"add", piano_}).at(0).at("id");
+  Json({"add", more_, drums_});
+  std::filesystem::remove(drums_);
+  const Outcome outcome = server_.Cli({"remove", id, "999", drums_});
+  EXPECT_EQ(outcome.exit_status, 1);
+  EXPECT_TRUE(Holds(outcome.err, "no track with id 999"));
+  EXPECT_TRUE(Holds(server_.Cli({"list"}).out, "b c.WAV"));
+  EXPECT_TRUE(Holds(server_.Cli({"info"}).out, ", 1 track\n"));
+}
+
+TEST_F(CliTest, AWrongCallExitsWithTwo) {
+  for (const Arguments& arguments : std::vector<Arguments>{{},
+                                                           {"dance"},
+                                                           {"add"},
+                                                           {"similar", "1", "-k", "0"},
+                                                           {"similar", "1", "--descriptor", "x"}}) {
+    const Outcome outcome = server_.Cli(arguments);
+    EXPECT_EQ(outcome.exit_status, 2);
+    EXPECT_EQ(outcome.out, "");
+  }
+  EXPECT_TRUE(Holds(server_.Cli({"--help"}).out, "similar"));
+}
+
+TEST_F(CliTest, WithoutAServerItSaysHowToStartOne) {
+  EXPECT_EQ(server_.process().Stop(SIGINT).exit_status, 0);
+  for (const Arguments& arguments :
+       std::vector<Arguments>{{"list"}, {"add", piano_}, {"classify", piano_}}) {
+    const Outcome outcome = server_.Cli(arguments);
+    EXPECT_EQ(outcome.exit_status, 1);
+    EXPECT_TRUE(Holds(outcome.err, "Start one with `akin-server`"));
+  }
+}
+
+}  // namespace
+}  // namespace akin

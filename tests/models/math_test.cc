@@ -1,0 +1,140 @@
+#include <cmath>
+#include <numbers>
+
+#include "models/audio/sound.h"
+#include "models/frontend/mel.h"
+#include "models/frontend/whitening.h"
+#include "models/math/fft.h"
+#include "models/math/half.h"
+#include "models/math/kernels.h"
+#include "models/math/random.h"
+#include "tests/support/expect.h"
+#include "tests/support/synthetic_audio.h"
+
+namespace akin {
+namespace {
+
+Matrix RandomMatrix(size_t rows, size_t cols, uint64_t seed) {
+  Matrix matrix(rows, cols);
+  Random(seed).FillNormal(1, matrix.values());
+  return matrix;
+}
+
+std::complex<double> PlainFourier(std::span<const float> x, size_t bin) {
+  std::complex<double> sum;
+  for (size_t i = 0; i < x.size(); ++i) {
+    sum += std::polar(1.0, -2 * std::numbers::pi * bin * i / x.size()) * static_cast<double>(x[i]);
+  }
+  return sum;
+}
+
+TEST(KernelsTest, FunctionsMatchTheStandardLibraryAtEveryLength) {
+  for (size_t size = 1; size < 40; ++size) {
+    std::vector<float> x(size);
+    Random(size).FillNormal(8, x);
+    x.front() = size % 2 == 0 ? 1e4 : -1e4;
+    std::vector<float> sigmoid = x;
+    std::vector<float> logarithm = x;
+    std::vector<float> softplus(size, 1);
+    Sigmoid(sigmoid);
+    LogMagnitude(0.01F, logarithm);
+    AddSoftplus(x, softplus);
+    for (size_t i = 0; i < size; ++i) {
+      const double value = x[i];
+      EXPECT_NEAR(sigmoid[i], 1 / (1 + std::exp(-value)), 1e-6);
+      EXPECT_NEAR(logarithm[i], std::log(std::abs(value) + 0.01), 1e-5);
+      EXPECT_NEAR(softplus[i], 1 + std::fmax(value, 0) + std::log1p(std::exp(-std::abs(value))),
+                  1e-5);
+    }
+  }
+}
+
+TEST(KernelsTest, ByteDistancesAreExactAtTheirExtremes) {
+  const std::vector<uint8_t> low(32'768, 0);
+  const std::vector<uint8_t> high(32'768, 255);
+  for (const size_t size : {1, 31, 1137, 32'768}) {
+    EXPECT_EQ(ByteDistanceL1({low.data(), size}, {high.data(), size}), 255 * size);
+    EXPECT_EQ(ByteDistanceSquaredL2({high.data(), size}, {low.data(), size}), 255 * 255 * size);
+  }
+}
+
+TEST(MatrixTest, ProductsMatchPlainLoops) {
+  const Matrix a = RandomMatrix(7, 19, 1);
+  const Matrix b = RandomMatrix(19, 5, 2);
+  const Matrix plain = Multiply(Plain(a), Plain(b));
+  const Matrix flipped = Multiply(Transposed(Transpose(a)), Transposed(Transpose(b)));
+  for (size_t r = 0; r < 7; ++r) {
+    for (size_t c = 0; c < 5; ++c) {
+      double sum = 0;
+      for (size_t i = 0; i < 19; ++i) sum += a(r, i) * b(i, c);
+      EXPECT_NEAR(plain(r, c), sum, 1e-5);
+      EXPECT_NEAR(flipped(r, c), sum, 1e-5);
+    }
+  }
+}
+
+TEST(FftTest, MatchesTheDefinition) {
+  const Samples x = Noise(1, 64, 1);
+  FftBuffer<float> samples(x.begin(), x.end());
+  FftBuffer<Complex> bins(33);
+  RealFft(64, samples, bins);
+  for (size_t bin = 0; bin < bins.size(); ++bin) {
+    EXPECT_LT(std::abs(std::complex<double>(bins[bin]) - PlainFourier(x, bin)), 1e-5) << bin;
+  }
+}
+
+TEST(HalfTest, FollowsIeee754) {
+  EXPECT_EQ(EncodeHalves(std::vector{1.0F, -2.5F}), std::string("\x00\x3C\x00\xC1", 4));
+  EXPECT_EQ(DecodeHalves("\x55\x35"), std::vector{0.333251953125F});
+}
+
+TEST(MelTest, MatchesAPlainFilterBank) {
+  const Samples x = Noise(2, 0.1);
+  const Matrix spectrogram = MelSpectrogram({.sample_rate_hz = kSampleRateHz}).Compute(x);
+  ASSERT_EQ(spectrogram.rows(), 3);
+  std::vector<float> frame(x.begin() + 512, x.begin() + 1536);
+  for (size_t i = 0; i < 1024; ++i) frame[i] *= std::pow(std::sin(std::numbers::pi * i / 1024), 2);
+  const auto edge_hz = [](int i) { return 830 * std::pow(7554.0 / 830, i / 41.0) - 700; };
+  for (const int band : {0, 17, 39}) {
+    double weighted = 0;
+    double weights = 0;
+    for (size_t bin = 0; bin <= 512; ++bin) {
+      const double hz = bin * 22050.0 / 1024;
+      const double weight =
+          std::fmin((hz - edge_hz(band)) / (edge_hz(band + 1) - edge_hz(band)),
+                    (edge_hz(band + 2) - hz) / (edge_hz(band + 2) - edge_hz(band + 1)));
+      if (weight <= 0) continue;
+      weighted += weight * std::abs(PlainFourier(frame, bin));
+      weights += weight;
+    }
+    EXPECT_NEAR(spectrogram(1, band), std::log(weighted / weights + 0.003), 1e-4);
+  }
+}
+
+TEST(MelTest, TheShortestSoundHoldsOneBlock) {
+  const Matrix spectrogram = MelSpectrogram({}).Compute(Noise(3, kMinSoundSamples, 1));
+  EXPECT_EQ(Blocks(spectrogram, 39, 8).rows, 1);
+}
+
+TEST(WhiteningTest, GivesUnitCovariance) {
+  Matrix data = Multiply(Plain(RandomMatrix(4000, 12, 4)), Plain(RandomMatrix(12, 12, 5)));
+  AddToRows(std::vector<float>(12, 100), 1, data);
+  CovarianceSum sum;
+  sum.Add(data.view().Rows(0, 10));
+  sum.Add(data.view().Rows(10, 4000));
+  const Matrix white = Must(Whitening::Fit(sum, 6)).ToColumns(data);
+  for (size_t a = 0; a < 6; ++a) {
+    for (size_t b = 0; b < 6; ++b) {
+      EXPECT_NEAR(Dot(white.row(a), white.row(b)) / 4000, a == b ? 1 : 0, 1e-3);
+    }
+  }
+}
+
+TEST(WhiteningTest, RefusesDataOfTooLowARank) {
+  CovarianceSum sum;
+  sum.Add(RandomMatrix(4, 12, 6));
+  EXPECT_TRUE(Fails(Whitening::Fit(sum, 6), absl::StatusCode::kFailedPrecondition, "too little"));
+}
+
+}  // namespace
+}  // namespace akin

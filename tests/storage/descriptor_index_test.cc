@@ -1,0 +1,118 @@
+#include "storage/descriptor_index.h"
+
+#include <algorithm>
+#include <set>
+
+#include "models/math/random.h"
+#include "tests/support/expect.h"
+
+namespace akin {
+namespace {
+
+constexpr size_t kRecordings = 1300;
+
+class IndexTest : public testing::Test {
+ protected:
+  static Matrix MakeDescriptors() {
+    Matrix descriptors(kRecordings, 12);
+    Random(1).FillNormal(1, descriptors.values());
+    return descriptors;
+  }
+  static uint64_t KeyOf(size_t recording) { return Random(recording).Next(); }
+  static Facets TrackOf(TrackId id, size_t recording) {
+    return {.id = id, .recording = KeyOf(recording)};
+  }
+
+  SearchRequest Around(size_t recording, size_t count) const {
+    const std::span<const float> values = descriptors_.row(recording);
+    SearchRequest request;
+    request.seeds = {{{values.begin(), values.end()}, KeyOf(recording)}};
+    request.count = count;
+    request.accept = [](const Facets& /*track*/) { return true; };
+    return request;
+  }
+
+  double Distance(size_t a, size_t b) const {
+    return space_.CodeDistance(space_.Encode(descriptors_.row(a)),
+                               space_.Encode(descriptors_.row(b)));
+  }
+
+  // From scratch, against the lowest keys among the recordings of `tracks`.
+  DistanceSpread PlainSpread(size_t recording, const std::map<TrackId, size_t>& tracks) const {
+    std::map<uint64_t, size_t> sample;
+    for (const auto& [id, other] : tracks) sample[KeyOf(other)] = other;
+    while (sample.size() > kReferenceSampleSize) sample.erase(std::prev(sample.end()));
+    sample.erase(KeyOf(recording));
+    double sum = 0;
+    double squares = 0;
+    for (const auto& [key, other] : sample) {
+      sum += Distance(recording, other);
+      squares += Distance(recording, other) * Distance(recording, other);
+    }
+    return SpreadOf(sample.size(), sum, squares, space_.typical_spread());
+  }
+
+  const Matrix descriptors_ = MakeDescriptors();
+  const DescriptorSpace space_ = DescriptorSpace::Fit(Metric::kL1, descriptors_);
+};
+
+TEST_F(IndexTest, AnyHistoryGivesTheAnswersOfAFreshLoad) {
+  DescriptorIndex index(space_);
+  std::map<TrackId, size_t> tracks;
+  Random random(2);
+  // It grows past the size of the reference sample, and then shrinks below it again.
+  for (int step = 1; step <= 12'000; ++step) {
+    const auto id = static_cast<TrackId>(random.Below(3000));
+    if (random.Chance(step <= 8000 ? 0.95 : 0.05)) {
+      tracks[id] = random.Below(kRecordings);
+      index.Put(TrackOf(id, tracks[id]), descriptors_.row(tracks[id]));
+    } else {
+      tracks.erase(id);
+      index.Remove(id);
+    }
+    if (step > 4 && step % 2000 != 0) continue;
+
+    DescriptorIndex fresh(space_);
+    Must(fresh.Load([&](const DescriptorIndex::Add& add) {
+      for (const auto& [track, recording] : tracks) {
+        add(TrackOf(track, recording), descriptors_.row(recording));
+      }
+      return absl::OkStatus();
+    }));
+    const size_t seed = random.Below(kRecordings);
+    const std::vector<Match> best = index.Search(Around(seed, 10));
+    const std::vector<Match> all = fresh.Search(Around(seed, 5000));
+    ASSERT_EQ(all.size(), tracks.size());
+    ASSERT_EQ(best.size(), std::min<size_t>(10, tracks.size()));
+    EXPECT_TRUE(std::ranges::is_sorted(all, {}, &Match::score));
+    for (size_t rank = 0; rank < best.size(); ++rank) {
+      EXPECT_EQ(best[rank].track.id, all[rank].track.id);
+      EXPECT_EQ(best[rank].score, all[rank].score);
+      const size_t found = tracks.at(best[rank].track.id);
+      EXPECT_FLOAT_EQ(best[rank].score,
+                      StandardScore(Distance(seed, found), PlainSpread(seed, tracks),
+                                    PlainSpread(found, tracks)));
+    }
+  }
+}
+
+TEST_F(IndexTest, AFilterAppliesBeforeTheBestAreTaken) {
+  DescriptorIndex index(space_);
+  for (size_t i = 0; i < 500; ++i) index.Put(TrackOf(i, i), descriptors_.row(i));
+  SearchRequest request = Around(1, 10);
+  request.accept = [](const Facets& track) { return track.id % 50 == 0; };
+  const std::vector<Match> matches = index.Search(request);
+  EXPECT_EQ(matches.size(), 10);
+  for (const Match& match : matches) EXPECT_EQ(match.track.id % 50, 0);
+}
+
+TEST_F(IndexTest, CodesKeepTheMetric) {
+  for (size_t i = 1; i < 20; ++i) {
+    double exact = 0;
+    for (size_t d = 0; d < 12; ++d) exact += std::abs(descriptors_(0, d) - descriptors_(i, d));
+    EXPECT_NEAR(Distance(0, i) * space_.unit(), exact, 0.02 * exact);
+  }
+}
+
+}  // namespace
+}  // namespace akin
