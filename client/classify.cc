@@ -3,46 +3,72 @@
 #include "client/output.h"
 #include "client/seeds.h"
 #include "common/table.h"
-#include "common/text.h"
 
 namespace akin {
 namespace {
 
-absl::StatusOr<v1::Classification> Ask(const Client& client, const v1::ClassifyOptions& options,
+absl::StatusOr<v1::Classification> Ask(const Client& client, const ClassifyOptions& options,
                                        const std::string& argument) {
-  AKIN_ASSIGN_OR_RETURN(const Named named, ParseArgument(argument));
-  if (const auto* file = std::get_if<std::filesystem::path>(&named)) {
-    v1::ClassifyAudioRequest::Header header;
-    *header.mutable_options() = options;
-    *header.mutable_source() = client.SourceOf(*file);
-    return client.server.Upload(header, *file);
-  }
-  v1::ClassifyRequest request;
-  *request.mutable_options() = options;
-  request.set_track_id(std::get<int64_t>(named));
-  return client.server.Call(request);
-}
-
-void PrintTable(const v1::Classification& answer) {
-  Table table({"  GENRE", ">PROBABILITY", ">VOTES"});
-  for (const v1::GenreScore& genre : answer.genres()) {
-    table.AddRow({"  " + genre.name(), absl::StrFormat("%.0f%%", 100 * genre.probability()),
-                  absl::StrCat(genre.votes())});
-  }
-  Print(Printable(DisplayName(answer.uri())) + "\n" + table.ToString());
-}
-
-}  // namespace
-
-absl::Status RunClassify(const Client& client, const ClassifyOptions& options) {
   v1::ClassifyOptions asked;
   asked.set_method(options.method);
   asked.set_k(options.search.k);
   asked.set_kind(options.search.kind);
   *asked.mutable_filter() = options.search.filter;
+  AKIN_ASSIGN_OR_RETURN(const Named named, ParseArgument(argument));
+  v1::ClassifyAudioRequest::Header header;
+  *header.mutable_options() = asked;
+  header.set_timeline(options.timeline);
+  if (const auto* file = std::get_if<std::filesystem::path>(&named)) {
+    *header.mutable_source() = client.SourceOf(*file);
+    return client.server.Upload(header, *file);
+  }
+  if (options.timeline) {
+    AKIN_ASSIGN_OR_RETURN(const LocalTrack local, FindLocalTrack(client, std::get<int64_t>(named)));
+    *header.mutable_source() = client.SourceOf(local.file);
+    return client.server.Upload(header, local.file);
+  }
+  v1::ClassifyRequest request;
+  *request.mutable_options() = asked;
+  request.set_track_id(std::get<int64_t>(named));
+  return client.server.Call(request);
+}
+
+std::string Percent(double probability) { return absl::StrFormat("%.0f%%", 100 * probability); }
+
+std::string Verdict(const v1::Classification& answer) {
+  if (answer.music_probability() <= 0.5) return "unsure, probably not music";
+  return answer.unsure() || answer.genres().empty() ? "unsure" : answer.genres(0).name();
+}
+
+void PrintTables(const v1::Classification& answer) {
+  Table table({"  GENRE", ">PROBABILITY", ">VOTES"});
+  for (int rank = 0; rank < answer.genres_size(); ++rank) {
+    const v1::GenreScore& genre = answer.genres(rank);
+    if (rank >= 3 && (genre.probability() < 0.02 || answer.music_probability() <= 0.5)) break;
+    table.AddRow({"  " + genre.name(), Percent(genre.probability()), absl::StrCat(genre.votes())});
+  }
+  Print(Printable(DisplayName(answer.uri()) + ": " + Verdict(answer)) + "\n" + table.ToString());
+  if (answer.timeline().empty()) return;
+
+  Table timeline({">  FROM", "GENRE", ">PROBABILITY"});
+  for (const v1::Moment& moment : answer.timeline()) {
+    const std::string from = FormatDuration(moment.start_seconds());
+    if (moment.genres().empty()) {
+      timeline.AddRow({from, "(silence)"});
+    } else {
+      timeline.AddRow({from, moment.genres(0).name() + (moment.unsure() ? "?" : ""),
+                       Percent(moment.genres(0).probability())});
+    }
+  }
+  Print("\n" + timeline.ToString());
+}
+
+}  // namespace
+
+absl::Status RunClassify(const Client& client, const ClassifyOptions& options) {
   return ForEachArgument(options.search.seeds, [&](const std::string& argument) -> absl::Status {
-    AKIN_ASSIGN_OR_RETURN(const v1::Classification answer, Ask(client, asked, argument));
-    client.json ? PrintJson(answer) : PrintTable(answer);
+    AKIN_ASSIGN_OR_RETURN(const v1::Classification answer, Ask(client, options, argument));
+    client.json ? PrintJson(answer) : PrintTables(answer);
     return absl::OkStatus();
   });
 }

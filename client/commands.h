@@ -36,7 +36,8 @@ absl::Status RunDescribe(const Client& client, const SearchOptions& options);
 
 struct ClassifyOptions {
   SearchOptions search;
-  v1::ClassifyOptions::Method method = v1::ClassifyOptions::KNN;
+  v1::ClassifyOptions::Method method = v1::ClassifyOptions::MODEL;
+  bool timeline = false;
 };
 absl::Status RunClassify(const Client& client, const ClassifyOptions& options);
 

@@ -29,7 +29,9 @@ std::pair<CLI::App&, Options&> AddCommand(CLI::App& app, Action& action, const s
 
 void AddDescriptor(CLI::App& command, v1::DescriptorKind& kind) {
   AddChoice(command, "--descriptor", kind,
-            {{"default", v1::DESCRIPTOR_DEFAULT}, {"mcrbm", v1::DESCRIPTOR_MCRBM}},
+            {{"default", v1::DESCRIPTOR_DEFAULT},
+             {"mcrbm", v1::DESCRIPTOR_MCRBM},
+             {"bottleneck", v1::DESCRIPTOR_BOTTLENECK}},
             "What stands for a track's sound");
 }
 
@@ -69,8 +71,10 @@ void AddQuestions(CLI::App& app, Action& action) {
 
   auto [classify, asked] = AddCommand(app, action, "classify", "Tell the genre", RunClassify);
   classify.add_option("FILE", asked.search.seeds, "Files or track ids")->required();
-  AddChoice(classify, "--method", asked.method, {{"knn", v1::ClassifyOptions::KNN}},
-            "knn: a vote among the library's own genre tags");
+  AddChoice(classify, "--method", asked.method,
+            {{"model", v1::ClassifyOptions::MODEL}, {"knn", v1::ClassifyOptions::KNN}},
+            "The genre model, or a vote among the library's own genre tags");
+  classify.add_flag("--timeline", asked.timeline, "Also show the genre of every ten seconds");
   classify.add_option("-k", asked.search.k, "Voters, for knn")->check(CLI::Range(1, 20));
   AddDescriptor(classify, asked.search.kind);
   AddFilter(classify, asked.search.filter);

@@ -29,11 +29,6 @@ void PrintJson(const google::protobuf::Message& message) {
 
 void Print(absl::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); }
 
-void Remark(absl::string_view line) {
-  std::fflush(stdout);
-  absl::FPrintF(stderr, "%s\n", Printable(line));
-}
-
 std::string DisplayName(const std::string& uri) { return PathOfUri(uri).value_or(uri).string(); }
 
 std::vector<std::string> TrackHeadings(std::vector<std::string> leading) {

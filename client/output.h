@@ -6,14 +6,13 @@
 
 #include "akin/v1/akin.pb.h"
 #include "common/status.h"
+#include "common/text.h"
 
 namespace akin {
 
 // One line of proto3 JSON on standard output, default values included.
 void PrintJson(const google::protobuf::Message& message);
 void Print(absl::string_view text);
-// One line on standard error, with control characters made visible.
-void Remark(absl::string_view line);
 
 // The path of a local file, otherwise the URI.
 std::string DisplayName(const std::string& uri);

@@ -75,4 +75,16 @@ absl::StatusOr<std::vector<v1::Track>> FindTracks(const Client& client,
   return std::vector(response.tracks().begin(), response.tracks().end());
 }
 
+absl::StatusOr<LocalTrack> FindLocalTrack(const Client& client, int64_t id) {
+  v1::GetTrackRequest request;
+  request.set_id(id);
+  AKIN_ASSIGN_OR_RETURN(v1::Track track, client.server.Call(request));
+  const std::optional<fs::path> file = PathOfUri(track.uri());
+  if (!file || track.origin() != client.origin) {
+    return FailedPrecondition(
+        "this needs the track's audio, which was not added from this machine");
+  }
+  return LocalTrack{std::move(track), *file};
+}
+
 }  // namespace akin

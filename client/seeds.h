@@ -26,4 +26,11 @@ absl::Status AddSeeds(const Client& client, const std::vector<std::string>& argu
 absl::StatusOr<std::vector<v1::Track>> FindTracks(const Client& client,
                                                   const std::string& argument);
 
+struct LocalTrack {
+  v1::Track track;
+  std::filesystem::path file;
+};
+// For questions that need a track's audio, which the server does not keep.
+absl::StatusOr<LocalTrack> FindLocalTrack(const Client& client, int64_t id);
+
 }  // namespace akin

@@ -19,9 +19,11 @@ absl::Status RunSimilar(const Client& client, const SearchOptions& options) {
   } else if (response.neighbours().empty()) {
     Remark("No other track in the library fits. Add more with `akin add FOLDER`.");
   } else {
-    Table table(TrackHeadings({">DISTANCE"}));
+    Table table(TrackHeadings({">DISTANCE", ">SIMILARITY"}));
     for (const v1::Neighbour& neighbour : response.neighbours()) {
-      table.AddRow(TrackCells(neighbour.track(), {absl::StrFormat("%.3f", neighbour.distance())}));
+      table.AddRow(
+          TrackCells(neighbour.track(), {absl::StrFormat("%.3f", neighbour.distance()),
+                                         absl::StrFormat("%.2f", neighbour.similarity())}));
     }
     Print(table.ToString());
   }

@@ -1,3 +1,4 @@
+#include "absl/strings/str_join.h"
 #include "client/commands.h"
 #include "client/output.h"
 #include "client/seeds.h"
@@ -16,6 +17,10 @@ void PrintServerInfo(const Client& client, const v1::Info& info) {
     table.AddRow({model.role(), model.id(), absl::StrCat(model.dimensions()), model.trained_on()});
   }
   Print(table.ToString());
+  for (const v1::ModelInfo& model : info.models()) {
+    if (!model.genres().empty())
+      Print("\nGenres: " + Printable(absl::StrJoin(model.genres(), ", ")) + "\n");
+  }
 }
 
 void PrintTrackInfo(const v1::Track& track) {
@@ -27,6 +32,7 @@ void PrintTrackInfo(const v1::Track& track) {
   table.AddRow({"album", track.album()});
   table.AddRow({"year", track.year() == 0 ? "" : absl::StrCat(track.year())});
   table.AddRow({"genre", track.genre()});
+  table.AddRow({"predicted", track.predicted_genre()});
   table.AddRow({"length", FormatDuration(track.duration_seconds())});
   Print(table.ToString() + "\n");
 }

@@ -19,5 +19,7 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 find_library(CSV_LIBRARY csv REQUIRED)
 find_library(DNNL_LIBRARY dnnl REQUIRED)
+find_library(LINEAR_LIBRARY linear REQUIRED)
+find_library(SVM_LIBRARY svm REQUIRED)
 find_library(GRPC_REFLECTION_LIBRARY grpc++_reflection REQUIRED)
 find_program(GRPC_CPP_PLUGIN grpc_cpp_plugin REQUIRED)

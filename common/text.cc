@@ -86,4 +86,9 @@ std::string FormatDuration(double seconds) {
   return absl::StrFormat("%d:%02d:%02d", whole / 3600, whole / 60 % 60, whole % 60);
 }
 
+void Remark(absl::string_view line) {
+  std::fflush(stdout);
+  absl::FPrintF(stderr, "%s\n", Printable(line));
+}
+
 }  // namespace akin

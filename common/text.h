@@ -29,4 +29,7 @@ size_t DisplayWidth(absl::string_view text);
 // "3:07" or "1:02:03".
 std::string FormatDuration(double seconds);
 
+// Prints one printable line on standard error.
+void Remark(absl::string_view line);
+
 }  // namespace akin

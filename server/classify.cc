@@ -1,3 +1,6 @@
+#include <cmath>
+
+#include "models/audio/decode.h"
 #include "models/distance/vote.h"
 #include "server/messages.h"
 #include "server/operations.h"
@@ -5,6 +8,8 @@
 
 namespace akin {
 namespace {
+
+constexpr double kMomentSeconds = 10;
 
 absl::Status Vote(Library& library, const v1::ClassifyOptions& options, const SeedMessages& seeds,
                   v1::Classification& answer) {
@@ -28,20 +33,78 @@ absl::Status Vote(Library& library, const v1::ClassifyOptions& options, const Se
     genre.set_votes(static_cast<int>(tally.votes));
     genre.set_probability(static_cast<double>(tally.votes) / voters.size());
   }
+  answer.set_unsure(answer.genres(0).probability() <= 0.5);
+  answer.set_music_probability(1);
   return absl::OkStatus();
+}
+
+// `message` is a Classification or a Moment.
+template <typename Message>
+void SetGenres(const GenrePrediction& prediction, Message& message) {
+  for (const GenreGuess& guess : prediction.genres) {
+    v1::GenreScore& genre = *message.add_genres();
+    genre.set_name(guess.name);
+    genre.set_probability(guess.probability);
+    genre.set_votes(guess.votes);
+  }
+  message.set_unsure(prediction.IsUnsure());
+}
+
+absl::Status AskModel(const Analyser& analyser, const Upload& upload, bool with_timeline,
+                      v1::Classification& answer) {
+  const auto choose = [&](const SourceInfo& info) {
+    std::vector<TimeRange> stretches(1);
+    // A remainder of under half a window joins the last one.
+    const int64_t count =
+        with_timeline ? std::max(1LL, std::llround(info.duration_seconds / kMomentSeconds)) : 0;
+    for (int64_t i = 0; i < count; ++i) {
+      v1::Moment& moment = *answer.add_timeline();
+      moment.set_start_seconds(i * kMomentSeconds);
+      moment.set_end_seconds(i + 1 < count ? (i + 1) * kMomentSeconds : info.duration_seconds);
+      stretches.push_back({moment.start_seconds(), moment.end_seconds()});
+    }
+    return stretches;
+  };
+  const auto hear = [&](size_t index, const absl::StatusOr<Sound>& sound) {
+    const GenrePrediction prediction =
+        sound.ok() ? analyser.PredictGenre(*sound) : GenrePrediction();
+    if (index > 0) {
+      SetGenres(prediction, *answer.mutable_timeline(static_cast<int>(index - 1)));
+      return absl::OkStatus();
+    }
+    SetGenres(prediction, answer);
+    answer.set_music_probability(prediction.music_probability);
+    return sound.status();
+  };
+  return DecodeAudio(upload.fd, {choose, hear}, upload.is_cancelled);
+}
+
+absl::StatusOr<bool> UsesModel(const v1::ClassifyOptions& options) {
+  if (!v1::ClassifyOptions::Method_IsValid(options.method())) {
+    return InvalidArgument("there is no method numbered ", options.method());
+  }
+  return options.method() == v1::ClassifyOptions::MODEL;
 }
 
 }  // namespace
 
 absl::StatusOr<v1::Classification> Classify(Library& library, const v1::ClassifyRequest& request) {
+  AKIN_ASSIGN_OR_RETURN(const bool uses_model, UsesModel(request.options()));
+  AKIN_ASSIGN_OR_RETURN(const auto snapshot, library.Read());
+  AKIN_ASSIGN_OR_RETURN(const Track track, snapshot->GetTrack(request.track_id()));
   v1::Classification answer;
-  {
-    AKIN_ASSIGN_OR_RETURN(const auto snapshot, library.Read());
-    AKIN_ASSIGN_OR_RETURN(const Track track, snapshot->GetTrack(request.track_id()));
-    answer.set_uri(track.source.uri);
+  answer.set_uri(track.source.uri);
+  if (uses_model) {
+    AKIN_ASSIGN_OR_RETURN(const Analysis analysis, snapshot->GetAnalysis(track.id));
+    if (analysis.genre.genres.empty()) {
+      return DataLoss("track ", track.id, " has a damaged prediction; remove it and add it again");
+    }
+    SetGenres(analysis.genre, answer);
+    answer.set_music_probability(analysis.genre.music_probability);
+    return answer;
   }
   SeedMessages seeds;
-  seeds.Add()->set_track_id(request.track_id());
+  seeds.Add()->set_track_id(track.id);
   AKIN_RETURN_IF_ERROR(Vote(library, request.options(), seeds, answer));
   return answer;
 }
@@ -51,6 +114,12 @@ absl::StatusOr<v1::Classification> ClassifyAudio(Library& library,
                                                  const Upload& upload) {
   v1::Classification answer;
   answer.set_uri(header.source().uri());
+  AKIN_ASSIGN_OR_RETURN(const bool uses_model, UsesModel(header.options()));
+  if (uses_model) {
+    AKIN_RETURN_IF_ERROR(AskModel(library.analyser(), upload, header.timeline(), answer));
+    return answer;
+  }
+  if (header.timeline()) return InvalidArgument("only the model gives a timeline, not k-NN");
   v1::DescribeRequest::Header describe;
   describe.set_kind(header.options().kind());
   *describe.mutable_source() = header.source();

@@ -11,7 +11,7 @@ namespace {
 absl::StatusOr<bool> ReuseAnalysis(const Library& library, NewTrack& track) {
   AKIN_ASSIGN_OR_RETURN(const auto snapshot, library.Read());
   AKIN_ASSIGN_OR_RETURN(std::optional<Analysis> known, snapshot->FindAnalysis(track.recording));
-  if (!known) return false;
+  if (!known || known->genre.genres.empty()) return false;
   for (const auto& [role, model] : library.analyser().models()) {
     if (!library.IsSound(role, known->descriptors[role])) return false;
   }

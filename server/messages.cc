@@ -28,6 +28,7 @@ void ToMessage(const Track& track, v1::Track& message) {
   message.set_artist(track.tags.artist);
   message.set_album(track.tags.album);
   message.set_genre(track.tags.genre);
+  message.set_predicted_genre(track.predicted_genre);
   message.set_year(track.tags.year);
   message.set_duration_seconds(track.duration_seconds);
 }
@@ -54,6 +55,9 @@ absl::StatusOr<TagEdits> ParseEdits(const v1::TagEdits& message) {
 absl::StatusOr<Role> ParseKind(v1::DescriptorKind kind) {
   switch (kind) {
     case v1::DESCRIPTOR_DEFAULT:
+      return Role::kDefault;
+    case v1::DESCRIPTOR_BOTTLENECK:
+      return Role::kBottleneck;
     case v1::DESCRIPTOR_MCRBM:
       return Role::kMcRbm;
     default:

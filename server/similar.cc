@@ -17,6 +17,7 @@ absl::StatusOr<v1::SimilarResponse> Similar(Library& library, const v1::SimilarR
     v1::Neighbour& neighbour = *response.add_neighbours();
     ToMessage(found.track, *neighbour.mutable_track());
     neighbour.set_distance(ScoreToDistance(found.match.score));
+    neighbour.set_similarity(found.match.similarity);
   }
   return response;
 }

@@ -66,6 +66,7 @@ absl::StatusOr<v1::Info> GetInfo(Library& library, const v1::GetInfoRequest& /*r
     message.set_dimensions(static_cast<int>(model.space.dimensions()));
     message.set_trained_on(model.trained_on);
     message.set_settings(model.settings);
+    for (const std::string& genre : model.genres) message.add_genres(genre);
   }
   return info;
 }

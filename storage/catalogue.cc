@@ -38,19 +38,21 @@ absl::Status PutAnalysis(Database& database, TrackId id, const Analysis& analysi
 absl::Status PutTrack(Database& database, int64_t source_id, const NewTrack& track) {
   const Tags& tags = track.file_tags;
   // Naming the id of a track that is there keeps an upsert from using up a new one.
-  AKIN_ASSIGN_OR_RETURN(const std::optional<TrackId> id,
-                        database.QueryInt(R"sql(
+  AKIN_ASSIGN_OR_RETURN(
+      const std::optional<TrackId> id,
+      database.QueryInt(
+          R"sql(
       INSERT INTO tracks (id, source_id, number, start_seconds, duration_seconds, recording,
-                          title, artist, album, genre, year, predicted_genre)
+                          title, artist, album, genre, year, predicted_genre, prediction)
       VALUES ((SELECT id FROM tracks WHERE source_id = ?1 AND number = ?2),
-              ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)
+              ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)
       ON CONFLICT DO UPDATE SET (start_seconds, duration_seconds, recording, title, artist, album,
-                                 genre, year, predicted_genre)
-                              = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)
+                                 genre, year, predicted_genre, prediction)
+                              = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)
       RETURNING id)sql",
-                                          {source_id, track.number, track.range.start_seconds,
-                                           track.duration_seconds, track.recording, tags.title,
-                                           tags.artist, tags.album, tags.genre, tags.year, ""}));
+          {source_id, track.number, track.range.start_seconds, track.duration_seconds,
+           track.recording, tags.title, tags.artist, tags.album, tags.genre, tags.year,
+           track.analysis.genre.SureGenre(), Blob{track.analysis.genre.Serialise()}}));
   AKIN_RETURN_IF_ERROR(ApplyEdits(database, *id, track.edits));
   return PutAnalysis(database, *id, track.analysis);
 }

@@ -84,7 +84,12 @@ absl::Status CatalogueReader::ScanTracks(TrackId after,
 }
 
 absl::StatusOr<Analysis> CatalogueReader::GetAnalysis(TrackId id) const {
-  Analysis analysis;
+  AKIN_ASSIGN_OR_RETURN(
+      std::vector<GenrePrediction> predictions,
+      database_.QueryAll("SELECT prediction FROM tracks WHERE id = ?", {id},
+                         [](SqlRow& row) { return GenrePrediction::Parse(row.Bytes()); }));
+  if (predictions.empty()) return NoSuchTrack(id);
+  Analysis analysis{{}, std::move(predictions.front())};
   AKIN_RETURN_IF_ERROR(database_.Query(
       "SELECT role, vector FROM descriptors JOIN models m ON m.id = model_id WHERE track_id = ?",
       {id}, [&](SqlRow row) {
@@ -93,7 +98,6 @@ absl::StatusOr<Analysis> CatalogueReader::GetAnalysis(TrackId id) const {
         }
         return true;
       }));
-  if (analysis.descriptors.empty()) return NoSuchTrack(id);
   return analysis;
 }
 
@@ -102,9 +106,7 @@ absl::StatusOr<std::optional<Analysis>> CatalogueReader::FindAnalysis(uint64_t r
       const std::optional<TrackId> id,
       database_.QueryInt("SELECT id FROM tracks WHERE recording = ? LIMIT 1", {recording}));
   if (!id) return std::nullopt;
-  absl::StatusOr<Analysis> analysis = GetAnalysis(*id);
-  if (absl::IsNotFound(analysis.status())) return std::nullopt;
-  return analysis;
+  return GetAnalysis(*id);
 }
 
 absl::Status CatalogueReader::ScanDescriptors(

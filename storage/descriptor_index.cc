@@ -70,15 +70,15 @@ std::vector<Match> DescriptorIndex::Search(const SearchRequest& request) const {
     float distances = 0;
     for (const auto& [code, spread] : seeds) {
       const auto distance = static_cast<float>(space_.CodeDistance(code, CodeAt(row)));
-      score += StandardScore(distance, spread, spreads_[row]);
+      score += space_.Score(distance, spread, spreads_[row]);
       distances += distance;
     }
     score /= seeds.size();
     const bool is_full = best.size() == request.count;
     if (is_full && score > best.front().score) continue;
-    const Match match{tracks_[row], score,
-                      static_cast<float>(distances * space_.unit() / seeds.size())};
+    Match match{tracks_[row], score};
     if ((is_full && !IsBetter(match, best.front())) || !request.accept(match.track)) continue;
+    match.similarity = space_.Similarity(distances * space_.unit() / seeds.size());
     if (is_full) {
       std::ranges::pop_heap(best, IsBetter);
       best.pop_back();

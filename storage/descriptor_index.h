@@ -19,7 +19,7 @@ struct Probe {
 };
 
 struct SearchRequest {
-  // At least one. A track's score is the mean of its standard scores to these.
+  // At least one. A track's score is the mean of its scores to these.
   std::vector<Probe> seeds;
   size_t count = 10;
   // Asked before a track may take one of the `count` places.
@@ -28,10 +28,10 @@ struct SearchRequest {
 
 struct Match {
   Facets track;
-  // See StandardScore.
+  // See hub_correction.h.
   float score = 0;
-  // The metric's own distance, before hub correction; the mean over the seeds.
-  float raw_distance = 0;
+  // Of the mean distance to the seeds, before hub correction. See DescriptorSpace::Similarity.
+  double similarity = 0;
 };
 
 // One model's descriptors in memory, searched by an exact scan with hub correction. Answers depend

@@ -46,6 +46,8 @@ CREATE TABLE tracks (
   edited_genre TEXT,
   edited_year INTEGER,
   predicted_genre TEXT NOT NULL,
+  -- A StoredPrediction of model.proto.
+  prediction BLOB NOT NULL,
   UNIQUE (source_id, number)
 ) STRICT;
 CREATE INDEX tracks_by_recording ON tracks (recording);

@@ -18,15 +18,17 @@ endfunction()
 
 akin_tests(unit_tests
   SOURCES common/labels_test.cc common/text_and_files_test.cc
-          models/audio_test.cc models/evaluation_test.cc models/format_test.cc models/math_test.cc
-          models/mcrbm_test.cc models/scattering_test.cc
+          models/audio_test.cc models/evaluation_test.cc models/format_test.cc
+          models/genre_test.cc models/math_test.cc
+          models/mcrbm_test.cc models/neural_test.cc models/scattering_test.cc
           storage/catalogue_test.cc storage/descriptor_index_test.cc
   PRIVATE akin_training akin_storage)
 
 akin_tests(end_to_end_tests
-  SOURCES end_to_end/cli_test.cc end_to_end/server_test.cc end_to_end/trainer_test.cc
+  SOURCES end_to_end/cli_test.cc end_to_end/genre_test.cc end_to_end/server_test.cc
+          end_to_end/trainer_test.cc
   PRIVATE akin_api_grpc ${GRPC_REFLECTION_LIBRARY} nlohmann_json::nlohmann_json)
 
 akin_tests(quality_tests
-  SOURCES quality/neighbours_test.cc
+  SOURCES quality/genre_test.cc quality/neighbours_test.cc
   PRIVATE akin_training nlohmann_json::nlohmann_json)

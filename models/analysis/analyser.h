@@ -9,6 +9,7 @@
 #include "models/analysis/model_files.h"
 #include "models/audio/sound.h"
 #include "models/distance/descriptor_space.h"
+#include "models/genre/prediction.h"
 
 namespace akin {
 
@@ -16,6 +17,7 @@ namespace akin {
 // they are stored, so that a track and its upload give the same answers.
 struct Analysis {
   std::map<Role, std::vector<float>> descriptors;
+  GenrePrediction genre;
 
   bool operator==(const Analysis&) const = default;
 };
@@ -25,6 +27,8 @@ struct ModelSummary {
   DescriptorSpace space;
   std::string trained_on;
   std::string settings;
+  // Of a classifier.
+  std::vector<std::string> genres;
 };
 
 // The one way from sound to descriptors, for the server and the evaluator alike. Immutable, so
@@ -38,6 +42,8 @@ class Analyser {
   const std::map<Role, ModelSummary>& models() const { return models_; }
 
   absl::StatusOr<Analysis> Analyse(const Sound& sound) const;
+  // Only that part of it.
+  GenrePrediction PredictGenre(const Sound& sound) const;
 
  private:
   struct Extractors;
@@ -48,8 +54,5 @@ class Analyser {
   std::map<Role, ModelSummary> models_;
   std::unique_ptr<Extractors> extractors_;
 };
-
-// Equal for the same stretch of the same audio packets, whatever the file's name and tags.
-uint64_t RecordingKey(const std::string& audio_hash, const TimeRange& range);
 
 }  // namespace akin

@@ -17,6 +17,10 @@ absl::StatusOr<Role> RoleOf(const std::string& bytes) {
   switch (model.role_case()) {
     case v1::Model::kMcrbm:
       return Role::kMcRbm;
+    case v1::Model::kBottleneck:
+      return Role::kBottleneck;
+    case v1::Model::kEmbedding:
+      return Role::kDefault;
     case v1::Model::ROLE_NOT_SET:
       break;
   }
@@ -29,12 +33,16 @@ const char* RoleName(Role role) {
   switch (role) {
     case Role::kMcRbm:
       return "mcrbm";
+    case Role::kBottleneck:
+      return "bottleneck";
+    case Role::kDefault:
+      return "default";
   }
   return "";
 }
 
 absl::StatusOr<Role> RoleNamed(absl::string_view name) {
-  for (const Role role : {Role::kMcRbm}) {
+  for (const Role role : {Role::kMcRbm, Role::kBottleneck, Role::kDefault}) {
     if (name == RoleName(role)) return role;
   }
   return InvalidArgument("there is no descriptor named \"", name, "\"");

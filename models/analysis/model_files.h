@@ -9,7 +9,7 @@
 namespace akin {
 
 // What a model is for. Each role yields one descriptor.
-enum class Role { kMcRbm };
+enum class Role { kMcRbm, kBottleneck, kDefault };
 
 // Also the role's name in a database, so it never changes.
 const char* RoleName(Role role);

@@ -2,22 +2,61 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <list>
+#include <mutex>
 
 #include "models/audio/ffmpeg.h"
 
 namespace akin {
 
+namespace {
+
+// Designing the filters takes longer than resampling ten seconds, and a context that is initialised
+// again for the same rates keeps them.
+class IdleContexts {
+ public:
+  using Rates = std::pair<int, int>;
+
+  FfmpegPtr<SwrContext> Take(Rates rates) {
+    const std::lock_guard lock(mutex_);
+    const auto idle = std::ranges::find(contexts_, rates, &Entry::first);
+    if (idle == contexts_.end()) return FfmpegPtr<SwrContext>(swr_alloc());
+    FfmpegPtr<SwrContext> context = std::move(idle->second);
+    contexts_.erase(idle);
+    return context;
+  }
+
+  void Return(Rates rates, SwrContext* context) {
+    const std::lock_guard lock(mutex_);
+    contexts_.emplace_front(rates, context);
+    if (contexts_.size() > kMaxIdle) contexts_.pop_back();
+  }
+
+ private:
+  using Entry = std::pair<Rates, FfmpegPtr<SwrContext>>;
+  static constexpr size_t kMaxIdle = 16;
+
+  std::mutex mutex_;
+  std::list<Entry> contexts_;
+};
+
+}  // namespace
+
 Resampler::Resampler(int from_hz, int to_hz) : from_hz_(from_hz) {
   if (from_hz == to_hz) return;
+  static IdleContexts idle;
   AVChannelLayout mono;
   av_channel_layout_default(&mono, 1);
-  SwrContext* context = nullptr;
+  SwrContext* context = idle.Take({from_hz, to_hz}).release();
   if (swr_alloc_set_opts2(&context, &mono, AV_SAMPLE_FMT_FLTP, to_hz, &mono, AV_SAMPLE_FMT_FLTP,
                           from_hz, 0, nullptr) < 0 ||
       swr_init(context) < 0) {
     std::abort();
   }
-  context_.reset(context, FfmpegDeleter());
+  context_.reset(context, [=](SwrContext* done) {
+    swr_close(done);
+    idle.Return({from_hz, to_hz}, done);
+  });
 }
 
 void Resampler::Push(std::span<const float> samples, std::vector<float>& out) {

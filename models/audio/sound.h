@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <limits>
 #include <string>
 #include <vector>
@@ -47,5 +48,8 @@ struct SourceInfo {
   // 16 bytes that depend on the audio packets alone, so retagging does not change them.
   std::string audio_hash;
 };
+
+// Equal for the same stretch of the same audio packets, whatever the file's name and tags.
+uint64_t RecordingKey(const std::string& audio_hash, const TimeRange& range);
 
 }  // namespace akin

@@ -17,9 +17,11 @@ constexpr size_t kMaxDimensions = 32'768;
 
 }  // namespace
 
-DescriptorSpace DescriptorSpace::Fit(Metric metric, const Matrix& descriptors) {
+DescriptorSpace DescriptorSpace::Fit(Metric metric, const Matrix& descriptors,
+                                     HubCorrection correction) {
   DescriptorSpace space;
   space.metric_ = metric;
+  space.correction_ = correction;
   // One step serves every dimension, so that the bytes keep the metric.
   const Matrix columns = Transpose(descriptors);
   float widest = 1e-6F;
@@ -49,12 +51,16 @@ absl::StatusOr<DescriptorSpace> DescriptorSpace::FromProto(const v1::DescriptorS
                                                            size_t dimensions) {
   DescriptorSpace space;
   space.metric_ = proto.metric() == v1::DescriptorSpace::L1 ? Metric::kL1 : Metric::kCosine;
+  space.correction_ = proto.hub_correction() == v1::DescriptorSpace::REACH
+                          ? HubCorrection::kReach
+                          : HubCorrection::kStandardScore;
   space.origin_.assign(proto.origin().begin(), proto.origin().end());
   space.step_ = proto.step();
   space.typical_distance_ = proto.typical_distance();
   space.typical_deviation_ = proto.typical_deviation();
   const auto positive = [](float value) { return std::isnormal(value) && value > 0; };
   if ((space.metric_ == Metric::kCosine && proto.metric() != v1::DescriptorSpace::COSINE) ||
+      !v1::DescriptorSpace::HubCorrection_IsValid(proto.hub_correction()) ||
       space.dimensions() != dimensions || dimensions > kMaxDimensions ||
       !AllFinite(space.origin_) || !positive(space.step_) || !positive(space.typical_distance_) ||
       !positive(space.typical_deviation_)) {
@@ -66,6 +72,7 @@ absl::StatusOr<DescriptorSpace> DescriptorSpace::FromProto(const v1::DescriptorS
 void DescriptorSpace::ToProto(v1::DescriptorSpace& proto) const {
   proto.set_metric(metric_ == Metric::kL1 ? v1::DescriptorSpace::L1 : v1::DescriptorSpace::COSINE);
   proto.mutable_origin()->Assign(origin_.begin(), origin_.end());
+  if (correction_ == HubCorrection::kReach) proto.set_hub_correction(v1::DescriptorSpace::REACH);
   proto.set_step(step_);
   proto.set_typical_distance(typical_distance_);
   proto.set_typical_deviation(typical_deviation_);
@@ -74,8 +81,8 @@ void DescriptorSpace::ToProto(v1::DescriptorSpace& proto) const {
 Code DescriptorSpace::Encode(std::span<const float> descriptor) const {
   Code code(origin_.size());
   for (size_t d = 0; d < code.size(); ++d) {
-    code[d] = static_cast<uint8_t>(
-        std::clamp((descriptor[d] - origin_[d]) / step_ + 0.5F, 0.0F, 255.0F));
+    code[d] =
+        static_cast<uint8_t>(std::clamp((descriptor[d] - origin_[d]) / step_ + 0.5F, 0.0F, 255.0F));
   }
   return code;
 }

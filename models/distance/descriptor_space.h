@@ -23,7 +23,8 @@ using CodeView = std::span<const uint8_t>;
 class DescriptorSpace {
  public:
   // Fits the byte range and the typical distance to two or more descriptors, one a row.
-  static DescriptorSpace Fit(Metric metric, const Matrix& descriptors);
+  static DescriptorSpace Fit(Metric metric, const Matrix& descriptors,
+                             HubCorrection correction = HubCorrection::kStandardScore);
   static absl::StatusOr<DescriptorSpace> FromProto(const v1::DescriptorSpace& proto,
                                                    size_t dimensions);
   void ToProto(v1::DescriptorSpace& proto) const;
@@ -36,6 +37,18 @@ class DescriptorSpace {
   // The L1 or cosine distance that one unit of CodeDistance stands for.
   double unit() const { return metric_ == Metric::kL1 ? step_ : 0.5 * step_ * step_; }
 
+  // What ranks neighbours. All is in units of CodeDistance.
+  float Score(float distance, const DistanceSpread& a, const DistanceSpread& b) const {
+    return correction_ == HubCorrection::kReach ? ReachScore(distance, a, b, typical_spread())
+                                                : StandardScore(distance, a, b);
+  }
+
+  // From an L1 or cosine distance, whatever else is in the library: 1 for the same sound, 0.56 at
+  // half the mean distance between training clips, and 0.1 at that distance.
+  double Similarity(double distance) const {
+    return std::pow(10, -std::pow(distance / typical_distance_, 2));
+  }
+
   // Between training clips, in units of CodeDistance.
   DistanceSpread typical_spread() const {
     const auto deviation = static_cast<float>(typical_deviation_ / unit());
@@ -46,6 +59,7 @@ class DescriptorSpace {
   DescriptorSpace() = default;
 
   Metric metric_ = Metric::kL1;
+  HubCorrection correction_ = HubCorrection::kStandardScore;
   std::vector<float> origin_;
   float step_ = 1;
   float typical_distance_ = 0;

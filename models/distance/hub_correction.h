@@ -3,10 +3,13 @@
 #include <cmath>
 #include <cstddef>
 
-// Distance space normalisation (Seyerlehner, 2010). Some tracks are near to everything and others
-// to nothing; measuring a distance against what is usual for its two ends evens that out.
+// Some tracks are near to everything and others to nothing. Measuring a distance against what is
+// usual for its two ends evens that out. The result is a score: about 0 for an ordinary pair, and
+// a few deviations below for neighbours.
 
 namespace akin {
+
+enum class HubCorrection { kStandardScore, kReach };
 
 // Each track is measured against the recordings with the lowest keys. Keys are hashes of the audio,
 // so this is a random sample that does not depend on the order in which music arrived.
@@ -28,14 +31,25 @@ inline DistanceSpread SpreadOf(size_t count, double sum, double sum_of_squares,
           static_cast<float>((scatter + kImagined * typical.variance) / (count + kImagined))};
 }
 
-// How many deviations `distance` lies above the mean of both tracks' distances taken together.
+// Distance space normalisation (Seyerlehner, 2010): how many deviations `distance` lies above the
+// mean of both tracks' distances taken together.
 inline float StandardScore(float distance, const DistanceSpread& a, const DistanceSpread& b) {
   const float half_gap = (a.mean - b.mean) / 2;
   return (distance - (a.mean + b.mean) / 2) /
          std::sqrt((a.variance + b.variance) / 2 + half_gap * half_gap);
 }
 
-// A standard score as users see it: between 0 and 1, with 0.5 for an ordinary pair.
+// Takes off most of each end's reach: the distance at which its nearest few percent begin. Hubs are
+// made in that tail, so this leaves fewer of them at the same precision. Both constants were chosen
+// on the train and valid rows of gtzan6.
+inline float ReachScore(float distance, const DistanceSpread& a, const DistanceSpread& b,
+                        const DistanceSpread& typical) {
+  const auto reach = [](const DistanceSpread& x) { return x.mean - 1.75F * std::sqrt(x.variance); };
+  return (distance - typical.mean - 0.75F * (reach(a) + reach(b) - 2 * reach(typical))) /
+         std::sqrt(typical.variance);
+}
+
+// A score as users see it: between 0 and 1, with 0.5 for an ordinary pair.
 inline double ScoreToDistance(double score) { return 1 / (1 + std::exp(-score)); }
 
 }  // namespace akin

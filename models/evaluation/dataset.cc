@@ -11,12 +11,16 @@ namespace akin {
 absl::StatusOr<Dataset> Dataset::Read(const std::vector<std::filesystem::path>& sources) {
   std::map<std::filesystem::path, Label> labels;
   std::set<std::string> genres;
+  std::set<std::filesystem::path> repeats;
   for (const std::filesystem::path& source : sources) {
     std::error_code error;
     AKIN_ASSIGN_OR_RETURN(std::vector<Label> found, std::filesystem::is_directory(source, error)
                                                         ? ReadLabelledFolders(source)
                                                         : ReadLabelsFile(source));
+    const bool has_splits =
+        std::ranges::any_of(found, [](const Label& label) { return label.split != Split::kNone; });
     for (Label& label : found) {
+      if (has_splits && label.split == Split::kNone) repeats.insert(label.path);
       label.genre = FoldName(label.genre);
       if (label.genre.empty()) {
         return InvalidArgument(source.string(), ": row ", label.row, ": no genre is given");
@@ -36,7 +40,8 @@ absl::StatusOr<Dataset> Dataset::Read(const std::vector<std::filesystem::path>& 
   for (const auto& [path, label] : labels) {
     const size_t genre =
         std::ranges::lower_bound(dataset.genres, label.genre) - dataset.genres.begin();
-    dataset.files.push_back({path, genre, FoldArtist(label.artist), label.split});
+    dataset.files.push_back(
+        {path, genre, FoldArtist(label.artist), label.split, repeats.contains(path)});
   }
   return dataset;
 }

@@ -13,6 +13,8 @@ struct LabelledFile {
   size_t genre = 0;    // Into Dataset::genres.
   std::string artist;  // Folded. An empty one matches no other.
   Split split = Split::kNone;
+  // Its labels file gives splits, but none for this row: by convention, it repeats another.
+  bool is_repeat = false;
 };
 
 // Files with genres, for training or evaluation.

@@ -84,8 +84,8 @@ Distance HubCorrected(const std::vector<HeardFile>& files, Role role, const Desc
     spreads[i] = SpreadOf(sample.size() - sample.count(files[i].recording), sum, sum_of_squares,
                           space.typical_spread());
   });
-  return [raw, spreads = std::move(spreads)](size_t a, size_t b) {
-    return StandardScore(raw(a, b), spreads[a], spreads[b]);
+  return [raw, &space, spreads = std::move(spreads)](size_t a, size_t b) {
+    return space.Score(raw(a, b), spreads[a], spreads[b]);
   };
 }
 

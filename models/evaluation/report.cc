@@ -83,4 +83,33 @@ std::string ToJson(const NeighbourReport& report) {
          "\n";
 }
 
+std::string ToText(const GenreReport& report) {
+  Table table({"system", ">accuracy (95%)", ">calibration error"});
+  for (const GenreScores& scores : report.systems) {
+    table.AddRow(
+        {scores.system, Percent(scores.accuracy),
+         scores.calibration_error ? absl::StrFormat("%.3f", *scores.calibration_error) : ""});
+  }
+  return absl::StrCat(report.file_count, " files tested, by ", report.protocol, "\n\n",
+                      table.ToString(), "\nConfusion of the ", report.systems.back().system, "\n",
+                      ConfusionTable(report.genres, report.systems.back().confusion));
+}
+
+std::string ToJson(const GenreReport& report) {
+  Json systems = Json::object();
+  for (const GenreScores& scores : report.systems) {
+    Json& system = systems[scores.system];
+    system = {{"accuracy", ToJson(scores.accuracy)},
+              {"accuracyByFold", scores.accuracy_by_fold},
+              {"confusion", scores.confusion}};
+    if (scores.calibration_error) system["calibrationError"] = *scores.calibration_error;
+  }
+  return Json{{"protocol", report.protocol},
+              {"files", report.file_count},
+              {"genres", report.genres},
+              {"systems", systems}}
+             .dump() +
+         "\n";
+}
+
 }  // namespace akin

@@ -2,13 +2,17 @@
 
 #include <string>
 
+#include "models/evaluation/evaluate_genre.h"
 #include "models/evaluation/evaluate_neighbours.h"
 
 namespace akin {
 
 // Tables in percent, for a terminal.
 std::string ToText(const NeighbourReport& report);
+std::string ToText(const GenreReport& report);
+
 // One line of JSON, with shares from 0 to 1.
 std::string ToJson(const NeighbourReport& report);
+std::string ToJson(const GenreReport& report);
 
 }  // namespace akin

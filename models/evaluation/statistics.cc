@@ -21,4 +21,14 @@ Estimate BootstrapMean(std::span<const double> values) {
           means[kResamples / 40], means[kResamples - 1 - kResamples / 40]};
 }
 
+double CalibrationError(std::span<const Forecast> forecasts) {
+  std::vector<double> gaps(10);
+  for (const auto& [confidence, was_right] : forecasts) {
+    gaps[std::min<size_t>(10 * confidence, 9)] += confidence - (was_right ? 1 : 0);
+  }
+  double error = 0;
+  for (const double gap : gaps) error += std::abs(gap) / forecasts.size();
+  return error;
+}
+
 }  // namespace akin

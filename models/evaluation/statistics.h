@@ -18,4 +18,13 @@ Estimate BootstrapMean(std::span<const double> values);
 // Counts of true class (row) against answer (column).
 using Confusion = std::vector<std::vector<size_t>>;
 
+struct Forecast {
+  double confidence;
+  bool was_right;
+};
+
+// The expected calibration error: over ten equal bands of confidence, the mean gap between
+// confidence and accuracy.
+double CalibrationError(std::span<const Forecast> forecasts);
+
 }  // namespace akin

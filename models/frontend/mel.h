@@ -23,6 +23,8 @@ struct MelSettings {
   // that codecs leave.
   float floor = 0.003F;
 
+  bool operator==(const MelSettings&) const = default;
+
   static absl::StatusOr<MelSettings> FromProto(const v1::MelSettings& proto);
   void ToProto(v1::MelSettings& proto) const;
 };

@@ -18,12 +18,6 @@ void Append(std::span<const float> values, Values& to) {
   to.insert(to.end(), values.begin(), values.end());
 }
 
-Matrix Stacked(Excerpts excerpts) {
-  Matrix all;
-  for (const Matrix& excerpt : excerpts) all.AppendRows(excerpt);
-  return all;
-}
-
 // Each frame less the one `lag` before it, within excerpts.
 Matrix Changes(Excerpts excerpts, size_t lag) {
   Matrix changes;
@@ -168,7 +162,7 @@ Matrix Chroma(const Matrix& fine) {
 }  // namespace
 
 Values MeansAndDeviations(Excerpts frames) {
-  const Matrix all = Stacked(frames);
+  const Matrix all = JoinRows(frames);
   Values values = ColumnMeans(all);
   Values deviations = ColumnDeviations(all);
   LogMagnitude(0.02F, deviations);
@@ -180,8 +174,8 @@ Values TimbreStatistics(Excerpts mel) {
   std::vector<Matrix> cepstra;
   for (const Matrix& excerpt : mel) cepstra.push_back(Cepstra(excerpt, 20));
   Values values;
-  AppendQuantiles(Grouped(Stacked(mel), 2), {0.1, 0.5, 0.9}, values);
-  AppendLogCovariance(Stacked(cepstra), values);
+  AppendQuantiles(Grouped(JoinRows(mel), 2), {0.1, 0.5, 0.9}, values);
+  AppendLogCovariance(JoinRows(cepstra), values);
   AppendLogCovariance(Changes(cepstra, 2), values);
   return values;
 }

@@ -4,6 +4,8 @@
 #include <bit>
 #include <cstring>
 
+#include "models/math/kernels.h"
+
 namespace akin {
 
 static_assert(std::endian::native == std::endian::little);
@@ -19,11 +21,7 @@ std::string EncodeHalves(std::span<const float> values) {
 
 std::vector<float> DecodeHalves(absl::string_view bytes) {
   std::vector<float> values(bytes.size() / 2);
-  for (size_t i = 0; i < values.size(); ++i) {
-    uint16_t bits = 0;
-    std::memcpy(&bits, &bytes[2 * i], 2);
-    values[i] = Eigen::numext::bit_cast<Eigen::half>(bits);
-  }
+  WidenHalves(bytes.data(), values);
   return values;
 }
 

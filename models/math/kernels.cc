@@ -1,8 +1,10 @@
 #include "models/math/kernels.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstdlib>
+#include <cstring>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "models/math/kernels.cc"
@@ -125,6 +127,24 @@ AKIN_VECTOR_LOOPS bool AllFinite(std::span<const float> x) {
   int others = 0;
   for (const float value : x) others |= static_cast<int>(!std::isfinite(value));
   return others == 0;
+}
+
+void ScaleToUnitLength(std::span<float> x) { Scale(1 / std::max(std::sqrt(Dot(x, x)), 1e-20F), x); }
+
+AKIN_VECTOR_LOOPS void WidenHalves(const char* halves, std::span<float> x) {
+#pragma omp simd
+  for (size_t i = 0; i < x.size(); ++i) {
+    uint16_t half = 0;
+    std::memcpy(&half, halves + 2 * i, 2);
+    const uint32_t magnitude = half & 0x7FFFU;
+    // Normal numbers move their exponent's bias, infinities and NaN twice as far, and the
+    // smallest are plain multiples.
+    const uint32_t moved = (magnitude << 13) + (magnitude >= 0x7C00 ? 224U << 23 : 112U << 23);
+    const auto smallest = std::bit_cast<uint32_t>(static_cast<int>(magnitude) * 0x1p-24F);
+    const uint32_t is_small = magnitude < 0x400 ? ~0U : 0U;
+    x[i] =
+        std::bit_cast<float>((smallest & is_small) | (moved & ~is_small) | (half & 0x8000U) << 16);
+  }
 }
 
 AKIN_VECTOR_LOOPS void Modulus(std::span<const std::complex<float>> z, std::span<float> y) {

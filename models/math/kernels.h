@@ -28,6 +28,10 @@ void Scale(float scale, std::span<float> x);
 float Dot(std::span<const float> x, std::span<const float> y);
 float Sum(std::span<const float> x);
 bool AllFinite(std::span<const float> x);
+// Leaves a vector of zeros alone.
+void ScaleToUnitLength(std::span<float> x);
+// Reads x.size() numbers in IEEE 754 half precision, which need no alignment.
+void WidenHalves(const char* halves, std::span<float> x);
 
 // x = 1 / (1 + exp(-x))
 void Sigmoid(std::span<float> x);

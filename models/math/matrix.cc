@@ -96,4 +96,10 @@ void AddToRows(std::span<const float> row, float scale, Matrix& matrix) {
   for (size_t r = 0; r < matrix.rows(); ++r) AddScaled(row, scale, matrix.row(r));
 }
 
+Matrix JoinRows(std::span<const Matrix> parts) {
+  Matrix all;
+  for (const Matrix& part : parts) all.AppendRows(part);
+  return all;
+}
+
 }  // namespace akin

@@ -82,4 +82,7 @@ std::vector<float> ColumnDeviations(MatrixView matrix);
 // Adds scale × `row` to every row.
 void AddToRows(std::span<const float> row, float scale, Matrix& matrix);
 
+// The rows of all parts, in turn.
+Matrix JoinRows(std::span<const Matrix> parts);
+
 }  // namespace akin

@@ -21,14 +21,6 @@ absl::StatusOr<McRbmExtractor> McRbmExtractor::FromProto(const v1::McRbmModel& p
                         std::move(machine));
 }
 
-std::vector<Matrix> McRbmExtractor::Spectrograms(const Sound& sound) const {
-  std::vector<Matrix> spectrograms;
-  for (const std::vector<float>& excerpt : sound.excerpts) {
-    spectrograms.push_back(mel_.Compute(excerpt));
-  }
-  return spectrograms;
-}
-
 std::vector<float> McRbmExtractor::Describe(std::span<const Matrix> spectrograms) const {
   Matrix blocks;
   for (const Matrix& spectrogram : spectrograms) {

@@ -25,8 +25,8 @@ class McRbmExtractor {
 
   size_t dimensions() const { return machine_.hidden_count(); }
 
-  // One for each excerpt.
-  std::vector<Matrix> Spectrograms(const Sound& sound) const;
+  const MelSpectrogram& mel() const { return mel_; }
+
   // The probabilities of all hidden units, summed over the blocks and scaled to sum 1. At least one
   // spectrogram must hold a block, as those of a Sound do.
   std::vector<float> Describe(std::span<const Matrix> spectrograms) const;

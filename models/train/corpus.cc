@@ -31,47 +31,19 @@ std::vector<TimeRange> SpreadClips(double duration_seconds, size_t most) {
   return clips;
 }
 
-struct HeardFile {
-  std::string audio_hash;
-  double seconds = 0;
-  std::function<void()> store;
-};
-
-absl::StatusOr<HeardFile> Hear(const fs::path& path, size_t clips_per_file,
-                               const ClipConsumer& consume) {
-  AKIN_ASSIGN_OR_RETURN(const UniqueFd file, OpenForReading(path));
-  SourceInfo info;
-  std::vector<Sound> clips;
-  absl::Status last_failure;
-  const auto choose = [&](const SourceInfo& found) {
-    info = found;
-    return SpreadClips(info.duration_seconds, clips_per_file);
-  };
-  const auto hear = [&](size_t /*index*/, absl::StatusOr<Sound> sound) {
-    if (sound.ok()) {
-      clips.push_back(*std::move(sound));
-    } else {
-      last_failure = sound.status();
-    }
-    return absl::OkStatus();
-  };
-  AKIN_RETURN_IF_ERROR(DecodeAudio(file.get(), {choose, hear}));
-  if (clips.empty()) return last_failure;
-  HeardFile heard{info.audio_hash, 0, {}};
-  for (const Sound& clip : clips) heard.seconds += SecondsOf(clip);
-  heard.store = consume(info, std::move(clips));
-  return heard;
-}
-
 }  // namespace
 
 void CorpusSummary::ToProto(const std::vector<fs::path>& paths, v1::Provenance& proto) const {
   proto.set_trainer_version(AKIN_VERSION);
   for (const fs::path& path : paths) {
-    proto.add_sources(ToValidUtf8((path / "").parent_path().filename().string()));
+    std::error_code error;
+    const fs::path real = fs::weakly_canonical(fs::absolute(path), error);
+    // A labels file is known by its folder.
+    const bool is_labels = fs::is_regular_file(real, error) && !HasAudioName(real);
+    proto.add_sources(ToValidUtf8((is_labels ? real.parent_path() : real).filename().string()));
   }
-  proto.set_file_count(proto.file_count() + file_count);
-  proto.set_audio_seconds(proto.audio_seconds() + audio_seconds);
+  proto.set_file_count(file_count);
+  proto.set_audio_seconds(audio_seconds);
 }
 
 double SecondsOf(const Sound& sound) {
@@ -80,40 +52,88 @@ double SecondsOf(const Sound& sound) {
   return samples / kSampleRateHz;
 }
 
-absl::StatusOr<CorpusSummary> ReadCorpus(const CorpusOptions& options, uint64_t seed,
-                                         ThreadPool& pool, const ClipConsumer& consume) {
-  ProgressBar progress("reading audio", 0);
-  const auto skip = [&](const fs::path& path, const absl::Status& cause) {
-    progress.Print(absl::StrCat("skipped ", path.string(), ": ", cause.message()));
+absl::StatusOr<std::vector<fs::path>> FindCorpus(const std::vector<fs::path>& paths,
+                                                 uint64_t seed) {
+  const auto skip = [](const fs::path& path, const absl::Status& cause) {
+    Remark(absl::StrCat("skipped ", path.string(), ": ", cause.message()));
   };
-  AKIN_ASSIGN_OR_RETURN(std::vector<fs::path> files, FindAudioFiles(options.paths, skip));
+  AKIN_ASSIGN_OR_RETURN(std::vector<fs::path> files, FindAudioFiles(paths, skip));
+  if (files.empty() && !paths.empty())
+    return NotFound("no audio files in ", paths.front().string());
   Random(seed).Shuffle(files);
-  progress.AddToTotal(files.size());
+  return files;
+}
 
-  CorpusSummary summary;
-  std::set<std::string> audio_hashes;
-  const auto is_full = [&] { return summary.audio_seconds >= options.max_hours * 3600; };
+absl::StatusOr<HeardClips> HearClips(const fs::path& path, size_t most) {
+  AKIN_ASSIGN_OR_RETURN(const UniqueFd file, OpenForReading(path));
+  HeardClips heard;
+  absl::Status last_failure;
+  const auto choose = [&](const SourceInfo& info) {
+    heard.info = info;
+    return SpreadClips(info.duration_seconds, most);
+  };
+  const auto hear = [&](size_t /*index*/, absl::StatusOr<Sound> sound) {
+    if (sound.ok()) {
+      heard.clips.push_back(*std::move(sound));
+    } else {
+      last_failure = sound.status();
+    }
+    return absl::OkStatus();
+  };
+  AKIN_RETURN_IF_ERROR(DecodeAudio(file.get(), {choose, hear}));
+  if (heard.clips.empty()) return last_failure;
+  return heard;
+}
+
+absl::Status ReadFiles(const std::string& label, const std::vector<fs::path>& files,
+                       double max_hours, ThreadPool& pool,
+                       const std::function<absl::StatusOr<ReadFileResult>(size_t)>& read,
+                       CorpusSummary& summary) {
+  if (files.empty()) return absl::OkStatus();
+  ProgressBar progress("reading " + label, files.size());
+  size_t count = 0;
+  double seconds = 0;
   const size_t round_size = kFilesPerRoundAndThread * pool.size();
-  for (size_t first = 0; first < files.size() && !is_full(); first += round_size) {
-    std::vector<absl::StatusOr<HeardFile>> round(std::min(round_size, files.size() - first));
+  for (size_t first = 0; first < files.size() && seconds < max_hours * 3600; first += round_size) {
+    std::vector<absl::StatusOr<ReadFileResult>> round(std::min(round_size, files.size() - first));
     pool.ForEach(round.size(), [&](size_t i) {
-      round[i] = Hear(files[first + i], options.clips_per_file, consume);
+      round[i] = read(first + i);
       progress.Advance();
     });
-    for (size_t i = 0; i < round.size() && !is_full(); ++i) {
+    for (size_t i = 0; i < round.size() && seconds < max_hours * 3600; ++i) {
       if (!round[i].ok()) {
-        skip(files[first + i], round[i].status());
-      } else if (audio_hashes.insert(round[i]->audio_hash).second) {
-        round[i]->store();
-        ++summary.file_count;
-        summary.audio_seconds += round[i]->seconds;
-        summary.digest = Digest(summary.digest + round[i]->audio_hash);
+        progress.Print(
+            absl::StrCat("skipped ", files[first + i].string(), ": ", round[i].status().message()));
+        continue;
       }
+      round[i]->store();
+      ++count;
+      seconds += round[i]->seconds;
+      summary.digest = Digest(summary.digest + round[i]->audio_hash);
     }
   }
-  if (summary.file_count == 0) return FailedPrecondition("found no audio that can be read");
-  progress.Print(absl::StrCat("heard ", FormatDuration(summary.audio_seconds), " of ",
-                              summary.file_count, " files"));
+  if (count == 0) return FailedPrecondition("none of the ", label, " can be read");
+  progress.Print(absl::StrCat(label, ": ", count, " files, ", FormatDuration(seconds)));
+  summary.file_count += count;
+  summary.audio_seconds += seconds;
+  return absl::OkStatus();
+}
+
+absl::StatusOr<CorpusSummary> ReadCorpus(const CorpusOptions& options, uint64_t seed,
+                                         ThreadPool& pool, const ClipConsumer& consume) {
+  AKIN_ASSIGN_OR_RETURN(const std::vector<fs::path> files, FindCorpus(options.paths, seed));
+  std::set<std::string> stored;
+  const auto read = [&](size_t i) -> absl::StatusOr<ReadFileResult> {
+    AKIN_ASSIGN_OR_RETURN(const HeardClips heard, HearClips(files[i], options.clips_per_file));
+    ReadFileResult result{heard.info.audio_hash, 0, {}};
+    for (const Sound& clip : heard.clips) result.seconds += SecondsOf(clip);
+    result.store = [&stored, hash = result.audio_hash, store = consume(heard)] {
+      if (stored.insert(hash).second) store();
+    };
+    return result;
+  };
+  CorpusSummary summary;
+  AKIN_RETURN_IF_ERROR(ReadFiles("music", files, options.max_hours, pool, read, summary));
   return summary;
 }
 

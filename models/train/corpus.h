@@ -32,12 +32,35 @@ struct CorpusSummary {
   void ToProto(const std::vector<std::filesystem::path>& paths, v1::Provenance& proto) const;
 };
 
-// Turns the clips of one file into a trainer's features, on any thread, and returns the step that
-// stores them. Those steps run one at a time, in an order that depends only on corpus and seed.
-using ClipConsumer =
-    std::function<std::function<void()>(const SourceInfo& info, std::vector<Sound> clips)>;
+// The audio files under `paths`, in an order that depends on the seed. Fails if there are paths but
+// no files.
+absl::StatusOr<std::vector<std::filesystem::path>> FindCorpus(
+    const std::vector<std::filesystem::path>& paths, uint64_t seed);
 
-// Shows progress, and names and skips each file that cannot be heard. Fails when none can.
+struct HeardClips {
+  SourceInfo info;
+  std::vector<Sound> clips;  // At least one.
+};
+absl::StatusOr<HeardClips> HearClips(const std::filesystem::path& path, size_t most);
+
+struct ReadFileResult {
+  std::string audio_hash;
+  double seconds = 0;
+  // Keeps what was read. These steps run one at a time, in the order of the files.
+  std::function<void()> store;
+};
+
+// Calls `read` with the number of each file, on any thread, until there are `max_hours` of audio,
+// and adds to `summary`. Shows progress, and names and skips a file that fails. Fails when all do.
+absl::Status ReadFiles(const std::string& label, const std::vector<std::filesystem::path>& files,
+                       double max_hours, ThreadPool& pool,
+                       const std::function<absl::StatusOr<ReadFileResult>(size_t)>& read,
+                       CorpusSummary& summary);
+
+// Turns the clips of one file into a trainer's features, and returns the step that stores them.
+using ClipConsumer = std::function<std::function<void()>(const HeardClips&)>;
+
+// All of the above together. Copies of the same audio are stored once.
 absl::StatusOr<CorpusSummary> ReadCorpus(const CorpusOptions& options, uint64_t seed,
                                          ThreadPool& pool, const ClipConsumer& consume);
 

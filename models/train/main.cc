@@ -4,6 +4,8 @@
 
 #include "common/command_line.h"
 #include "models/evaluation/report.h"
+#include "models/train/train_bottleneck.h"
+#include "models/train/train_embedding.h"
 #include "models/train/train_mcrbm.h"
 
 namespace akin {
@@ -23,6 +25,11 @@ void AddCorpusLimits(CLI::App& command, CorpusOptions& corpus) {
       ->check(CLI::Range(1, 100));
   command.add_option("--max-hours", corpus.max_hours, "Most audio to hear, which bounds memory")
       ->check(CLI::Range(0.01, 1000.0));
+}
+
+void AddBandLimit(CLI::App& command, float& hz) {
+  command.add_option("--band-limit", hz, "Ignore scattering paths above this, in Hz")
+      ->check(CLI::Range(1000.0F, kFullBandHz));
 }
 
 void AddMcRbm(CLI::App& app, Action& action) {
@@ -51,15 +58,109 @@ void AddMcRbm(CLI::App& app, Action& action) {
   command.callback([job, &action] { action = [job] { return TrainMcRbm(*job); }; });
 }
 
+void AddEmbedding(CLI::App& app, Action& action) {
+  const auto job = std::make_shared<EmbeddingJob>();
+  CLI::App& command =
+      *app.add_subcommand("default", "Train the default descriptor on unlabelled music");
+  command.add_option("PATH", job->corpus.paths, "Folders or files of music")->required();
+  command.add_option("-o,--output", job->output, "The model file to write (*.akin)")->required();
+  command.add_option("--mcrbm", job->mcrbm, "The mcRBM to build on (default: the shipped one)");
+  command.add_option("--without", job->without, "Ingredients to leave out")
+      ->check(CLI::IsMember(IngredientNames()));
+  AddBandLimit(command, job->band_limit_hz);
+  AddCorpusLimits(command, job->corpus);
+  command.add_option("--seed", job->seed, "The same seed gives the same model");
+  AddThreads(command, job->threads);
+  command.callback([job, &action] { action = [job] { return TrainEmbedding(*job); }; });
+}
+
+// Options take effect in the order in which they are declared, so the others override the preset.
+void AddGenreOptions(CLI::App& command, GenreDataOptions& data, GenreSettings& settings) {
+  const auto choose_preset = [&](const std::string& name) {
+    if (name != "paper") return;
+    settings = GenreSettings::Paper();
+    data.variations = 0;
+    data.rejects_not_music = false;
+  };
+  command
+      .add_option_function<std::string>("--preset", choose_preset, "The paper's settings, or ours")
+      ->check(CLI::IsMember({"default", "paper"}));
+  command.add_option("--unlabelled", data.unlabelled.paths, "Folders of music to pseudo-label");
+  AddCorpusLimits(command, data.unlabelled);
+  command.add_option("--not-music", data.not_music, "Speech and other sounds that have no genre");
+  command.add_option("--cache", data.cache, "A folder for features and checkpoints");
+  command.add_option("--variations", data.variations, "Degraded copies of each labelled file")
+      ->check(CLI::Range(0, 100));
+  AddBandLimit(command, data.band_limit_hz);
+
+  const CLI::Range units(1, 8192);
+  const CLI::Range epochs(0.0, 100'000.0);
+  const CLI::Range noise(0.0, 0.9);
+  command.add_option("--ann-units", settings.ann_units, "Of the labeller and other ANNs")
+      ->check(units);
+  command.add_option("--labeller-epochs", settings.labeller_epochs, "Also of baselines")
+      ->check(epochs);
+  command.add_option("--hidden-units", settings.hidden_units, "h in i-h-h-b-h-o")->check(units);
+  command.add_option("--bottleneck-units", settings.bottleneck_units, "b in i-h-h-b-h-o")
+      ->check(units);
+  AddChoice(command, "--hidden-activation", settings.hidden_activation,
+            {{"relu", Activation::kRelu}, {"sigmoid", Activation::kSigmoid}}, "");
+  AddChoice(command, "--bottleneck-activation", settings.bottleneck_activation,
+            {{"linear", Activation::kLinear}, {"sigmoid", Activation::kSigmoid}}, "");
+  command.add_option("--epochs", settings.epochs, "Of the bottleneck DNN")->check(epochs);
+  command.add_option("--unlabelled-share", settings.unlabelled_share, "Of each batch")
+      ->check(CLI::Range(0.0, 1.0));
+  AddChoice(command, "--classifier", settings.classifier,
+            {{"svm", FrameClassifier::kSvm}, {"ann", FrameClassifier::kAnn}},
+            "Of bottleneck features");
+  command.add_option("--classifier-epochs", settings.classifier_epochs)->check(epochs);
+  AddChoice(command, "--optimiser", settings.optimiser,
+            {{"adam", Optimiser::kAdam}, {"sgd", Optimiser::kSgd}}, "");
+  command.add_option("--learning-rate", settings.learning_rate)->check(CLI::PositiveNumber);
+  command.add_option("--input-dropout", settings.input_dropout)->check(noise);
+  command.add_option("--hidden-dropout", settings.hidden_dropout)->check(noise);
+
+  command.add_option("--varied-share", settings.varied_share, "Of frames, from degraded copies")
+      ->check(CLI::Range(0.0, 1.0));
+  command.add_option("--seed", settings.seed, "With the same threads, the same result");
+}
+
+void AddBottleneck(CLI::App& app, Action& action) {
+  const auto job = std::make_shared<BottleneckJob>();
+  CLI::App& command =
+      *app.add_subcommand("bottleneck", "Train a genre classifier and its extractor");
+  command.footer("Run the same command again to go on after an interruption.");
+  command.add_option("--labelled", job->labelled, "Labels CSVs, or folders of genre folders")
+      ->required();
+  command.add_option("-o,--output", job->output, "The model file to write (*.akin)")->required();
+  command.add_flag("--all-rows", job->all_rows, "Train also on rows marked test, or with no split");
+  AddGenreOptions(command, job->data, job->settings);
+  AddThreads(command, job->threads);
+  command.callback([job, &action] { action = [job] { return TrainBottleneck(*job); }; });
+}
+
 struct Evaluation {
   std::vector<fs::path> labels;
   fs::path models;
   NeighbourProtocol neighbours;
+  GenreEvaluation genre;
+  GenreDataOptions data;
+  GenreSettings settings;
   bool json = false;
   int threads = AvailableCores();
 };
 
-absl::Status Evaluate(const Evaluation& job) {
+absl::Status ScoreGenre(const Evaluation& job) {
+  AKIN_RETURN_IF_ERROR(CheckUnlabelled(job.data, job.settings));
+  AKIN_ASSIGN_OR_RETURN(const Dataset dataset, Dataset::Read(job.labels));
+  ThreadPool pool(job.threads);
+  AKIN_ASSIGN_OR_RETURN(const GenreReport report,
+                        EvaluateGenre(dataset, job.genre, job.data, job.settings, pool));
+  absl::PrintF("%s", job.json ? ToJson(report) : ToText(report));
+  return absl::OkStatus();
+}
+
+absl::Status ScoreSimilarity(const Evaluation& job) {
   AKIN_ASSIGN_OR_RETURN(Dataset dataset, Dataset::Read(job.labels));
   AKIN_ASSIGN_OR_RETURN(const ModelFiles files,
                         job.models.empty() ? WithShippedModels({}) : ReadModelFiles(job.models));
@@ -87,7 +188,28 @@ void AddEvaluate(CLI::App& app, Action& action) {
             "The rows that serve as queries");
   command.add_flag("--json", job->json, "Print JSON instead of tables");
   AddThreads(command, job->threads);
-  command.callback([job, &action] { action = [job] { return Evaluate(*job); }; });
+
+  CLI::Option* protocol =
+      AddChoice(command, "--protocol", job->genre.protocol,
+                {{"artist", GenreProtocol::kArtistFolds},
+                 {"split", GenreProtocol::kGivenSplit},
+                 {"paper", GenreProtocol::kRandomFolds}},
+                "Train and score genre classifiers, with the options below, instead of neighbours")
+          ->default_str("");
+  const size_t shared_count = command.get_options().size();
+  command.add_option("--folds", job->genre.fold_count)->check(CLI::Range(2, 100));
+  command.add_option("--repeats", job->genre.repeat_count, "The paper has 10")
+      ->check(CLI::Range(1, 100));
+  command.add_option("--label-share", job->genre.label_share, "Of the training files, to use")
+      ->check(CLI::Range(0.0, 1.0));
+  command.add_flag("--baselines", job->genre.baselines, "Add the RBF SVM and the plain DNNs");
+  AddGenreOptions(command, job->data, job->settings);
+  const std::vector<CLI::Option*> options = command.get_options();
+  for (CLI::Option* option : std::span(options).subspan(shared_count)) option->needs(protocol);
+  protocol->excludes("--models", "--no-artist-filter", "--queries");
+  command.callback([job, protocol, &action] {
+    action = [job, protocol] { return *protocol ? ScoreGenre(*job) : ScoreSimilarity(*job); };
+  });
 }
 
 }  // namespace
@@ -99,6 +221,8 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   app.require_subcommand(1);
   akin::Action action;
   akin::AddMcRbm(app, action);
+  akin::AddBottleneck(app, action);
+  akin::AddEmbedding(app, action);
   akin::AddEvaluate(app, action);
   if (const auto exit_status = akin::ParseCommandLine(app, argc, argv)) return *exit_status;
   return akin::ExitStatus(app, action());

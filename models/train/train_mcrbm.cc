@@ -171,9 +171,9 @@ absl::Status TrainMcRbm(const McRbmJob& job) {
   ThreadPool pool(job.threads);
   const MelSpectrogram mel({});
   BlockPool blocks;
-  const auto consume = [&](const SourceInfo& /*info*/, const std::vector<Sound>& clips) {
+  const auto consume = [&](const HeardClips& heard) {
     std::vector<Matrix> spectrograms;
-    for (const Sound& clip : clips) {
+    for (const Sound& clip : heard.clips) {
       for (const auto& excerpt : clip.excerpts) spectrograms.push_back(mel.Compute(excerpt));
     }
     return [&blocks, spectrograms = std::move(spectrograms)]() mutable {

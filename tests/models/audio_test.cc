@@ -1,6 +1,7 @@
 #include <sys/inotify.h>
 #include <unistd.h>
 
+#include "models/audio/resampler.h"
 #include "tests/support/hearing.h"
 #include "tests/support/programs.h"
 
@@ -129,6 +130,13 @@ TEST_F(AudioTest, AnUploadCannotMakeItOpenAnotherFile) {
   Must(DecodeFile(other));
   EXPECT_GT(read(watch.get(), events.data(), events.size()), 0);
   std::filesystem::current_path("/");
+}
+
+TEST_F(AudioTest, AResamplerRemembersNothingOfTheOneBefore) {
+  const Samples first = Resample(music_, 22050, 16000);
+  Samples unfinished;
+  Resampler(22050, 16000).Push(Noise(1, 0.77), unfinished);
+  EXPECT_EQ(Resample(music_, 22050, 16000), first);
 }
 
 TEST_F(AudioTest, CancellingStopsTheWork) {

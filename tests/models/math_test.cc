@@ -88,6 +88,17 @@ TEST(HalfTest, FollowsIeee754) {
   EXPECT_EQ(DecodeHalves("\x55\x35"), std::vector{0.333251953125F});
 }
 
+TEST(HalfTest, EveryNumberSurvivesWidening) {
+  for (int bits = 0; bits < 0x10000; ++bits) {
+    const std::string half = {static_cast<char>(bits), static_cast<char>(bits >> 8)};
+    if ((bits & 0x7FFF) > 0x7C00) {
+      ASSERT_TRUE(std::isnan(DecodeHalves(half)[0]));
+    } else {
+      ASSERT_EQ(EncodeHalves(DecodeHalves(half)), half) << bits;
+    }
+  }
+}
+
 TEST(MelTest, MatchesAPlainFilterBank) {
   const Samples x = Noise(2, 0.1);
   const Matrix spectrogram = MelSpectrogram({.sample_rate_hz = kSampleRateHz}).Compute(x);

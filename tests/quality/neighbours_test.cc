@@ -55,38 +55,49 @@ NeighbourScores Report(const char* name, const Dataset& dataset, const Neighbour
 
 using NeighbourQualityTest = RealMusicTest;
 
-TEST_F(NeighbourQualityTest, Gtzan) {
+TEST_F(NeighbourQualityTest, GtzanInAnyOrderAndAfterARestart) {
   const Dataset dataset = Must(Dataset::Read({LabelsOf("gtzan6")}));
   std::optional<TestServer> server(std::in_place, folder_ / "by-genre.db");
   const std::vector<int64_t> ids = AddAll(*server, dataset, false);
-  const NeighbourLists lists = AskAll(*server, ids, v1::DESCRIPTOR_MCRBM);
-  EXPECT_GE(Report("mcrbm", dataset, lists).precision_at_10.mean, 0.58);
+  const auto ask_both = [&](const std::vector<int64_t>& tracks) {
+    return std::pair(AskAll(*server, tracks, v1::DESCRIPTOR_MCRBM),
+                     AskAll(*server, tracks, v1::DESCRIPTOR_DEFAULT));
+  };
+  const auto lists = ask_both(ids);
+  EXPECT_GE(Report("mcrbm", dataset, lists.first).precision_at_10.mean, 0.58);
+  const NeighbourScores scores = Report("default", dataset, lists.second);
+  EXPECT_GE(scores.precision_at_10.mean, 0.70);
+  EXPECT_LE(scores.largest_hub_share, 0.05);
+  EXPECT_LE(scores.orphan_share, 0.02);
+  EXPECT_GE(Report("default, test rows", dataset, lists.second, Split::kTest).precision_at_10.mean,
+            0.70);
 
   server->process().Stop(SIGTERM);
   server.emplace(folder_ / "by-genre.db");
-  EXPECT_TRUE(AskAll(*server, ids, v1::DESCRIPTOR_MCRBM) == lists);
+  EXPECT_TRUE(ask_both(ids) == lists);
 
   server.emplace(folder_ / "shuffled.db");
-  // Asking early makes the index grow track by track instead of loading at the end.
-  v1::SimilarToAudioRequest::Header early;
-  early.mutable_query()->set_kind(v1::DESCRIPTOR_MCRBM);
-  Must(server->api().Upload(early, dataset.files.front().path));
-  const NeighbourLists shuffled =
-      AskAll(*server, AddAll(*server, dataset, true), v1::DESCRIPTOR_MCRBM);
-  EXPECT_TRUE(shuffled == lists);
+  // Asking early makes the indexes grow track by track instead of loading at the end.
+  for (const v1::DescriptorKind kind : {v1::DESCRIPTOR_MCRBM, v1::DESCRIPTOR_DEFAULT}) {
+    v1::SimilarToAudioRequest::Header early;
+    early.mutable_query()->set_kind(kind);
+    Must(server->api().Upload(early, dataset.files.front().path));
+  }
+  EXPECT_TRUE(ask_both(AddAll(*server, dataset, true)) == lists);
 }
 
 TEST_F(NeighbourQualityTest, HomburgAndTheEvaluatorAgrees) {
   const Dataset dataset = Must(Dataset::Read({LabelsOf("homburg3")}));
   const TestServer server(folder_ / "library.db");
   const std::vector<int64_t> ids = AddAll(server, dataset, false);
-  const double mcrbm =
-      Report("mcrbm", dataset, AskAll(server, ids, v1::DESCRIPTOR_MCRBM)).precision_at_10.mean;
-  EXPECT_GE(mcrbm, 0.55);
-
   const auto offline = nlohmann::json::parse(
       Execute({"akin-train", "evaluate", LabelsOf("homburg3"), "--json"}).out);
-  EXPECT_NEAR(offline["systems"]["mcrbm"]["precisionAt10"]["mean"], mcrbm, 0.005);
+  for (const auto& [name, kind, floor] : {std::tuple("mcrbm", v1::DESCRIPTOR_MCRBM, 0.55),
+                                          {"default", v1::DESCRIPTOR_DEFAULT, 0.61}}) {
+    const double precision = Report(name, dataset, AskAll(server, ids, kind)).precision_at_10.mean;
+    EXPECT_GE(precision, floor);
+    EXPECT_NEAR(offline["systems"][name]["precisionAt10"]["mean"], precision, 0.005);
+  }
 }
 
 }  // namespace

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/evaluation/statistics.h"
+#include "models/genre/genre_data.h"
+#include "models/genre/settings.h"
+
+namespace akin {
+
+enum class GenreProtocol {
+  // Folds that share no artist and no audio. Rows marked as repeats are left out.
+  kArtistFolds,
+  // Learns from the `train` and `valid` rows, and tests on the `test` rows.
+  kGivenSplit,
+  // The paper's: random folds, which share artists and repeated recordings, and so flatter.
+  kRandomFolds,
+};
+
+struct GenreEvaluation {
+  GenreProtocol protocol = GenreProtocol::kArtistFolds;
+  size_t fold_count = 10;
+  size_t repeat_count = 1;
+  // Of each genre's training files, that keep their labels; the others are not used.
+  double label_share = 1;
+  // Adds the paper's RBF SVM and its DNNs of one to three layers.
+  bool baselines = false;
+};
+
+struct GenreScores {
+  std::string system;
+  Estimate accuracy;
+  std::vector<double> accuracy_by_fold;
+  Confusion confusion;
+  // Only for a system that gives probabilities.
+  std::optional<double> calibration_error;
+};
+
+struct GenreReport {
+  std::string protocol;
+  std::vector<std::string> genres;
+  size_t file_count = 0;
+  // The last is the model that `akin-train bottleneck` would write.
+  std::vector<GenreScores> systems;
+};
+
+// Trains every stage anew in each fold.
+absl::StatusOr<GenreReport> EvaluateGenre(const Dataset& dataset, const GenreEvaluation& evaluation,
+                                          const GenreDataOptions& options,
+                                          const GenreSettings& settings, ThreadPool& pool);
+
+}  // namespace akin

@@ -1,0 +1,29 @@
+#include "models/genre/prediction.h"
+
+#include "akin/v1/model.pb.h"
+
+namespace akin {
+
+std::string GenrePrediction::Serialise() const {
+  v1::StoredPrediction stored;
+  stored.set_music_probability(music_probability);
+  for (const GenreGuess& genre : genres) {
+    v1::StoredPrediction::Genre& entry = *stored.add_genres();
+    entry.set_name(genre.name);
+    entry.set_probability(genre.probability);
+    entry.set_votes(genre.votes);
+  }
+  return stored.SerializeAsString();
+}
+
+GenrePrediction GenrePrediction::Parse(absl::string_view bytes) {
+  v1::StoredPrediction stored;
+  if (!stored.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) return {};
+  GenrePrediction prediction{{}, stored.music_probability()};
+  for (const v1::StoredPrediction::Genre& genre : stored.genres()) {
+    prediction.genres.push_back({genre.name(), genre.probability(), genre.votes()});
+  }
+  return prediction;
+}
+
+}  // namespace akin
