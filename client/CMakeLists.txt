@@ -1,6 +1,7 @@
 akin_library(akin_client
-  SOURCES add.cc classify.cc connection.cc output.cc seeds.cc similar.cc tracks.cc uri.cc
+  SOURCES add.cc albums.cc classify.cc connection.cc cue_sheet.cc export.cc m3u.cc output.cc
+          playlists.cc prune.cc scan.cc seeds.cc similar.cc tag.cc tracks.cc uri.cc
   PUBLIC akin_common akin_api_proto
   PRIVATE akin_api_grpc)
 
-akin_program(akin SOURCES main.cc PRIVATE akin_client CLI11::CLI11)
+akin_program(akin SOURCES main.cc options.cc PRIVATE akin_client CLI11::CLI11)

@@ -14,22 +14,19 @@ absl::StatusOr<v1::Classification> Ask(const Client& client, const ClassifyOptio
   asked.set_k(options.search.k);
   asked.set_kind(options.search.kind);
   *asked.mutable_filter() = options.search.filter;
-  AKIN_ASSIGN_OR_RETURN(const Named named, ParseArgument(argument));
-  v1::ClassifyAudioRequest::Header header;
-  *header.mutable_options() = asked;
-  header.set_timeline(options.timeline);
-  if (const auto* file = std::get_if<std::filesystem::path>(&named)) {
-    *header.mutable_source() = client.SourceOf(*file);
-    return client.server.Upload(header, *file);
-  }
-  if (options.timeline) {
-    AKIN_ASSIGN_OR_RETURN(const LocalTrack local, FindLocalTrack(client, std::get<int64_t>(named)));
-    *header.mutable_source() = client.SourceOf(local.file);
-    return client.server.Upload(header, local.file);
+  AKIN_ASSIGN_OR_RETURN(const auto located,
+                        Locate(client, argument, options.search.range, options.timeline));
+  if (const auto* audio = std::get_if<LocalAudio>(&located)) {
+    v1::ClassifyAudioRequest::Header header;
+    *header.mutable_options() = asked;
+    *header.mutable_source() = client.SourceOf(audio->file);
+    *header.mutable_range() = audio->range;
+    header.set_timeline(options.timeline);
+    return client.server.Upload(header, audio->file);
   }
   v1::ClassifyRequest request;
   *request.mutable_options() = asked;
-  request.set_track_id(std::get<int64_t>(named));
+  request.set_track_id(std::get<int64_t>(located));
   return client.server.Call(request);
 }
 

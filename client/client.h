@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 #include <string>
 
 #include "client/connection.h"
@@ -23,5 +24,16 @@ struct Client {
     return source;
   }
 };
+
+// Calls `send` with runs of items that are well within the server's limits, even with long names.
+template <typename Items, typename Send>
+absl::Status InBatches(const Items& items, const Send& send) {
+  constexpr size_t kBatchSize = 200;
+  for (size_t first = 0; first < items.size(); first += kBatchSize) {
+    AKIN_RETURN_IF_ERROR(
+        send(std::span(items).subspan(first, std::min(kBatchSize, items.size() - first))));
+  }
+  return absl::OkStatus();
+}
 
 }  // namespace akin

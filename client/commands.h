@@ -1,10 +1,12 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "client/client.h"
+#include "client/m3u.h"
 
 // The CLI's commands. Answers go to standard output and all else to standard error. One that has
 // named its failures already returns a status with an empty message.
@@ -14,22 +16,46 @@ namespace akin {
 struct AddOptions {
   std::vector<std::filesystem::path> paths;
   std::filesystem::path labels;
+  bool prune = false;
+  bool dry_run = false;
+  bool retry = false;
   // 0 keeps every analysis slot of the server busy.
   int jobs = 0;
 };
 absl::Status RunAdd(const Client& client, const AddOptions& options);
+absl::Status RunFailures(const Client& client);
 
-absl::Status RunList(const Client& client);
+struct ListOptions {
+  std::vector<std::string> words;
+  v1::Filter filter;
+};
+absl::Status RunList(const Client& client, const ListOptions& options);
+absl::Status RunDuplicates(const Client& client, const v1::Filter& filter);
 absl::Status RunRemove(const Client& client, const std::vector<std::string>& tracks);
 // Of the server when `tracks` is empty.
 absl::Status RunInfo(const Client& client, const std::vector<std::string>& tracks);
 
+struct TagOptions {
+  std::vector<std::string> tracks;
+  v1::TagEdits edits;
+  bool reset = false;
+  // In place of all the above.
+  std::filesystem::path labels;
+};
+absl::Status RunTag(const Client& client, const TagOptions& options);
+
 // The part of a question that all searching commands share.
 struct SearchOptions {
   std::vector<std::string> seeds;
-  int k = 10;
+  std::vector<std::string> unlike;
+  // Of each of `seeds`, from the start of its track.
+  std::optional<v1::TimeRange> range;
+  // 0 for the server's usual count.
+  int k = 0;
   v1::DescriptorKind kind = v1::DESCRIPTOR_DEFAULT;
   v1::Filter filter;
+  // One query a seed, instead of one for all.
+  bool each = false;
 };
 absl::Status RunSimilar(const Client& client, const SearchOptions& options);
 absl::Status RunDescribe(const Client& client, const SearchOptions& options);
@@ -40,5 +66,32 @@ struct ClassifyOptions {
   bool timeline = false;
 };
 absl::Status RunClassify(const Client& client, const ClassifyOptions& options);
+
+struct ListOutput {
+  // Empty for standard output.
+  std::filesystem::path file;
+  bool relative = false;
+  M3uOptions format;
+};
+struct PlaylistOptions {
+  SearchOptions search;
+  double minutes = 0;
+  int artist_spacing = 3;
+  bool with_seeds = false;
+  ListOutput output;
+};
+absl::Status RunPlaylist(const Client& client, const PlaylistOptions& options);
+// From the first of two seeds to the second.
+absl::Status RunPath(const Client& client, const PlaylistOptions& options);
+
+enum class ExportFormat { kCsv, kJsonLines, kNpy };
+struct ExportOptions {
+  ExportFormat format = ExportFormat::kCsv;
+  // Empty for standard output, except for kNpy.
+  std::filesystem::path file;
+  std::optional<v1::DescriptorKind> kind;
+  v1::Filter filter;
+};
+absl::Status RunExport(const Client& client, const ExportOptions& options);
 
 }  // namespace akin

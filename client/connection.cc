@@ -72,6 +72,14 @@ class Connection::Channel {
     return response;
   }
 
+  absl::Status FindDuplicates(const v1::FindDuplicatesRequest& request,
+                              const std::function<void(const v1::TrackList&)>& visit) const {
+    grpc::ClientContext context;
+    const auto reader = stub_->FindDuplicates(&context, request);
+    for (v1::TrackList group; reader->Read(&group);) visit(group);
+    return Convert(reader->Finish());
+  }
+
  private:
   absl::Status Convert(const grpc::Status& status) const {
     if (status.error_code() == grpc::UNAVAILABLE) {
@@ -91,6 +99,11 @@ Connection::Connection(const std::string& address)
 
 Connection::~Connection() = default;
 
+absl::Status Connection::Call(const v1::FindDuplicatesRequest& request,
+                              const std::function<void(const v1::TrackList&)>& visit) const {
+  return channel_->FindDuplicates(request, visit);
+}
+
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define AKIN_UNARY_CALL(Name, Response)                                                   \
   absl::StatusOr<v1::Response> Connection::Call(const v1::Name##Request& request) const { \
@@ -109,6 +122,13 @@ AKIN_UNARY_CALL(DeleteTracks, DeleteTracksResponse)
 AKIN_UNARY_CALL(Similar, SimilarResponse)
 AKIN_UNARY_CALL(Classify, Classification)
 AKIN_UNARY_CALL(GetInfo, Info)
+AKIN_UNARY_CALL(CheckSources, CheckSourcesResponse)
+AKIN_UNARY_CALL(ListSources, ListSourcesResponse)
+AKIN_UNARY_CALL(DeleteSources, DeleteTracksResponse)
+AKIN_UNARY_CALL(EditTags, EditTagsResponse)
+AKIN_UNARY_CALL(SimilarBatch, SimilarBatchResponse)
+AKIN_UNARY_CALL(Playlist, TrackList)
+AKIN_UNARY_CALL(Path, TrackList)
 AKIN_UPLOAD_CALL(Add, AddResponse)
 AKIN_UPLOAD_CALL(Describe, Description)
 AKIN_UPLOAD_CALL(SimilarToAudio, SimilarResponse)

@@ -24,7 +24,16 @@ class Connection {
   absl::StatusOr<v1::DeleteTracksResponse> Call(const v1::DeleteTracksRequest& request) const;
   absl::StatusOr<v1::SimilarResponse> Call(const v1::SimilarRequest& request) const;
   absl::StatusOr<v1::Classification> Call(const v1::ClassifyRequest& request) const;
+  absl::StatusOr<v1::CheckSourcesResponse> Call(const v1::CheckSourcesRequest& request) const;
+  absl::StatusOr<v1::ListSourcesResponse> Call(const v1::ListSourcesRequest& request) const;
+  absl::StatusOr<v1::DeleteTracksResponse> Call(const v1::DeleteSourcesRequest& request) const;
+  absl::StatusOr<v1::EditTagsResponse> Call(const v1::EditTagsRequest& request) const;
+  absl::StatusOr<v1::SimilarBatchResponse> Call(const v1::SimilarBatchRequest& request) const;
+  absl::StatusOr<v1::TrackList> Call(const v1::PlaylistRequest& request) const;
+  absl::StatusOr<v1::TrackList> Call(const v1::PathRequest& request) const;
   absl::StatusOr<v1::Info> Call(const v1::GetInfoRequest& request) const;
+  absl::Status Call(const v1::FindDuplicatesRequest& request,
+                    const std::function<void(const v1::TrackList&)>& visit) const;
 
   // These stream `file` after the header.
   absl::StatusOr<v1::AddResponse> Upload(const v1::AddRequest::Header& header,

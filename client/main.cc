@@ -5,8 +5,7 @@
 #include <array>
 #include <functional>
 
-#include "client/commands.h"
-#include "common/command_line.h"
+#include "client/options.h"
 
 namespace akin {
 namespace {
@@ -27,62 +26,150 @@ std::pair<CLI::App&, Options&> AddCommand(CLI::App& app, Action& action, const s
   return {command, *options};
 }
 
-void AddDescriptor(CLI::App& command, v1::DescriptorKind& kind) {
-  AddChoice(command, "--descriptor", kind,
-            {{"default", v1::DESCRIPTOR_DEFAULT},
-             {"mcrbm", v1::DESCRIPTOR_MCRBM},
-             {"bottleneck", v1::DESCRIPTOR_BOTTLENECK}},
-            "What stands for a track's sound");
-}
-
-void AddFilter(CLI::App& command, v1::Filter& filter) {
-  command.add_flag_callback(
-      "--other-artists", [&filter] { filter.set_exclude_seed_artists(true); },
-      "Leave out the seed's own artist");
-}
-
-void AddLibraryCommands(CLI::App& app, Action& action) {
-  auto [add, adding] = AddCommand(app, action, "add", "Add files or folders of music", RunAdd);
+void AddUpkeep(CLI::App& app, Action& action) {
+  auto [add, adding] = AddCommand(app, action, "add", "Add music, or bring it up to date", RunAdd);
   add.add_option("PATH", adding.paths, "Files or folders")->required();
+  add.add_flag("--prune", adding.prune,
+               "Remove the tracks whose files are gone from these folders");
+  add.add_flag("--dry-run", adding.dry_run, "Only say what would be uploaded and removed");
+  add.add_flag("--retry", adding.retry, "Try the files that were refused before, though unchanged");
   add.add_option("--labels", adding.labels, "A CSV whose tags replace the files' own");
   add.add_option("-j,--jobs", adding.jobs, "Uploads at once; 0 keeps the server busy")
       ->check(CLI::Range(0, 256));
 
-  app.add_subcommand("list", "List the library's tracks")->callback([&action] {
-    action = RunList;
+  app.add_subcommand("failures", "List the files that were refused, and why")->callback([&action] {
+    action = RunFailures;
   });
 
   auto [remove, removed] =
       AddCommand(app, action, "remove", "Remove tracks from the library; files stay", RunRemove);
-  remove.add_option("TRACK", removed, "Track ids or files")->required()->default_str("");
+  remove.add_option("TRACK", removed, "Track ids, files or folders")->required()->default_str("");
+}
+
+void AddTag(CLI::App& app, Action& action) {
+  auto [command, options] =
+      AddCommand(app, action, "tag", "Edit tags in the library; files stay", RunTag);
+  CLI::Option* tracks = command.add_option("TRACK", options.tracks, "Track ids, files or folders");
+  CLI::App& changes = *command.add_option_group("Changes")->require_option(1, 0);
+  v1::TagEdits* edits = &options.edits;
+  for (const auto& [flag, field] : {std::pair("--title", &v1::TagEdits::mutable_title),
+                                    {"--artist", &v1::TagEdits::mutable_artist},
+                                    {"--album", &v1::TagEdits::mutable_album},
+                                    {"--genre", &v1::TagEdits::mutable_genre}}) {
+    const auto set = [edits, target = field](const std::string& text) {
+      *(edits->*target)() = ToValidUtf8(text);
+    };
+    changes.add_option_function<std::string>(flag, set)->needs(tracks);
+  }
+  changes.add_option_function<int>("--year", [edits](int year) { edits->set_year(year); })
+      ->check(CLI::Range(0, 9999))
+      ->needs(tracks);
+  changes.add_flag("--reset", options.reset, "Go back to the file's own tags")->needs(tracks);
+  changes.add_option("--labels", options.labels, "Take files and tags from a CSV")
+      ->excludes(tracks);
+}
+
+void AddReports(CLI::App& app, Action& action) {
+  auto [list, listed] =
+      AddCommand(app, action, "list", "List or search the library's tracks", RunList);
+  list.add_option("WORD", listed.words, "Only tracks with these in their title, artist or album");
+  AddFilter(list, listed.filter);
 
   auto [info, shown] =
       AddCommand(app, action, "info", "Show the server and its models, or some tracks", RunInfo);
-  info.add_option("TRACK", shown, "Track ids or files")->default_str("");
+  info.add_option("TRACK", shown, "Track ids, files or folders")->default_str("");
+
+  auto [duplicates, among] =
+      AddCommand(app, action, "duplicates", "List recordings that are there twice", RunDuplicates);
+  AddFilter(duplicates, among);
+}
+
+void AddExport(CLI::App& app, Action& action) {
+  auto [command, options] =
+      AddCommand(app, action, "export", "Write tracks and descriptors", RunExport);
+  command.add_option("-o,--output", options.file, "The file to write (default: standard output)");
+  const std::map<std::string, ExportFormat> formats = {{"csv", ExportFormat::kCsv},
+                                                       {"jsonl", ExportFormat::kJsonLines},
+                                                       {"npy", ExportFormat::kNpy}};
+  const CLI::Option* format = AddChoice(command, "--format", options.format, formats,
+                                        "By default, that of the file's extension");
+  std::map<std::string, std::optional<v1::DescriptorKind>> kinds(DescriptorNames().begin(),
+                                                                 DescriptorNames().end());
+  AddChoice(command, "--descriptor", options.kind, kinds,
+            "Include this descriptor; npy always has one");
+  AddFilter(command, options.filter);
+  command.parse_complete_callback([&app, format, formats, &chosen = options] {
+    const std::string extension = FoldName(chosen.file.extension().string());
+    if (format->empty() && app.get_option("--json")->count() > 0)
+      chosen.format = ExportFormat::kJsonLines;
+    if (format->empty() && !extension.empty() && formats.contains(extension.substr(1)))
+      chosen.format = formats.at(extension.substr(1));
+    if (chosen.format == ExportFormat::kNpy && chosen.file.empty())
+      throw CLI::RequiredError("--output");
+  });
+}
+
+constexpr char kSeedHelp[] = "Files, track ids, or words of a title and artist in quotes";
+
+void AddSeeds(CLI::App& command, SearchOptions& search) {
+  command.add_option("SEED", search.seeds, kSeedHelp)->required();
+  command.add_option("--unlike", search.unlike, "A seed to steer away from")
+      ->allow_extra_args(false);
+  AddTimeRange(command, search);
+  AddSearch(command, search);
+}
+
+void AddCount(CLI::App& command, const std::string& flags, int& count, int least, int most,
+              const std::string& help) {
+  command.add_option(flags, count, help)->check(CLI::Range(least, most))->default_str("");
 }
 
 void AddQuestions(CLI::App& app, Action& action) {
   auto [similar, search] =
       AddCommand(app, action, "similar", "List the tracks that sound most alike", RunSimilar);
-  similar.add_option("SEED", search.seeds, "Files or track ids")->required();
-  similar.add_option("-k", search.k, "How many")->check(CLI::Range(1, 1000));
-  AddDescriptor(similar, search.kind);
-  AddFilter(similar, search.filter);
+  AddCount(similar, "-k", search.k, 1, 1000, "How many (default: 10)");
+  similar.add_flag("--each", search.each, "Answer for each seed, instead of for all together");
+  AddSeeds(similar, search);
 
   auto [classify, asked] = AddCommand(app, action, "classify", "Tell the genre", RunClassify);
-  classify.add_option("FILE", asked.search.seeds, "Files or track ids")->required();
+  classify.add_option("FILE", asked.search.seeds, kSeedHelp)->required();
   AddChoice(classify, "--method", asked.method,
             {{"model", v1::ClassifyOptions::MODEL}, {"knn", v1::ClassifyOptions::KNN}},
             "The genre model, or a vote among the library's own genre tags");
   classify.add_flag("--timeline", asked.timeline, "Also show the genre of every ten seconds");
-  classify.add_option("-k", asked.search.k, "Voters, for knn")->check(CLI::Range(1, 20));
-  AddDescriptor(classify, asked.search.kind);
-  AddFilter(classify, asked.search.filter);
+  AddTimeRange(classify, asked.search);
+  AddCount(classify, "-k", asked.search.k, 1, 20, "Voters, for knn (default: 10)");
+  AddSearch(classify, asked.search);
 
   auto [describe, described] =
       AddCommand(app, action, "describe", "Print descriptors, storing nothing", RunDescribe);
-  describe.add_option("FILE", described.seeds, "Audio files")->required();
-  AddDescriptor(describe, described.kind);
+  describe.add_option("FILE", described.seeds, kSeedHelp)->required();
+  AddChoice(describe, "--descriptor", described.kind, DescriptorNames(), "Which one");
+  AddTimeRange(describe, described);
+}
+
+void AddPlaylists(CLI::App& app, Action& action) {
+  auto [playlist, wanted] =
+      AddCommand(app, action, "playlist", "Write a playlist around some songs", RunPlaylist);
+  AddCount(playlist, "-k,--count", wanted.search.k, 1, 1000, "How many tracks (default: 25)");
+  playlist.add_option("--minutes", wanted.minutes, "How long")
+      ->check(CLI::PositiveNumber)
+      ->default_str("");
+  playlist
+      .add_option("--artist-spacing", wanted.artist_spacing,
+                  "Other tracks between two of one artist")
+      ->check(CLI::Range(0, 100));
+  playlist.add_flag("--with-seeds", wanted.with_seeds, "Start with the seeds themselves");
+  AddListOutput(playlist, wanted.output);
+  AddSeeds(playlist, wanted.search);
+
+  auto [path, way] =
+      AddCommand(app, action, "path", "Write a playlist from one song to another", RunPath);
+  path.add_option("FROM_AND_TO", way.search.seeds, kSeedHelp)->required()->expected(2);
+  AddCount(path, "-k,--count", way.search.k, 2, 100,
+           "How many tracks, with both ends (default: 12)");
+  AddListOutput(path, way.output);
+  AddSearch(path, way.search);
 }
 
 std::string HostName() {
@@ -101,6 +188,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
       "  akin add ~/Music\n"
       "  akin similar song.mp3 -k 20 --other-artists\n"
       "  akin classify song.mp3\n"
+      "  akin playlist \"so what miles\" --minutes 60 -o evening.m3u8\n"
       "`akin COMMAND --help` lists a command's options.");
   app.option_defaults()->always_capture_default();
   app.require_subcommand(1);
@@ -112,8 +200,10 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   app.add_option("--origin", origin, "This machine's name in the library")->envname("AKIN_ORIGIN");
   app.add_flag("--json", json, "Print one JSON object a line");
   akin::Action action;
-  akin::AddLibraryCommands(app, action);
-  akin::AddQuestions(app, action);
+  for (const auto add : {akin::AddUpkeep, akin::AddQuestions, akin::AddPlaylists, akin::AddReports,
+                         akin::AddTag, akin::AddExport}) {
+    add(app, action);
+  }
   if (const auto exit_status = akin::ParseCommandLine(app, argc, argv)) return *exit_status;
 
   return akin::ExitStatus(app,

@@ -6,7 +6,7 @@
 
 #include "absl/strings/str_format.h"
 #include "client/uri.h"
-#include "common/text.h"
+#include "common/table.h"
 
 namespace akin {
 namespace {
@@ -18,13 +18,13 @@ std::string Shortened(const std::string& text, size_t max_bytes) {
 
 }  // namespace
 
-void PrintJson(const google::protobuf::Message& message) {
+std::string ToJson(const google::protobuf::Message& message) {
   google::protobuf::util::JsonPrintOptions options;
   options.always_print_primitive_fields = true;
   std::string json;
   // Only an Any of an unknown type can fail, and the API has none.
   std::ignore = google::protobuf::util::MessageToJsonString(message, &json, options);
-  Print(json + "\n");
+  return json;
 }
 
 void Print(absl::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); }
@@ -42,8 +42,18 @@ std::vector<std::string> TrackCells(const v1::Track& track, std::vector<std::str
                             : track.title();
   leading.insert(leading.end(),
                  {absl::StrCat(track.id()), Shortened(track.artist(), 32), Shortened(title, 56),
-                  Shortened(track.genre(), 20), FormatDuration(track.duration_seconds())});
+                  Shortened(track.genre().empty() && !track.predicted_genre().empty()
+                                ? "(" + track.predicted_genre() + ")"
+                                : track.genre(),
+                            20),
+                  FormatDuration(track.duration_seconds())});
   return leading;
+}
+
+std::string TrackTable(const google::protobuf::RepeatedPtrField<v1::Track>& tracks) {
+  Table table(TrackHeadings());
+  for (const v1::Track& track : tracks) table.AddRow(TrackCells(track));
+  return table.ToString();
 }
 
 std::string Counted(int64_t count, absl::string_view noun) {

@@ -4,87 +4,140 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
+#include "common/audio_files.h"
+#include "common/text.h"
 
 namespace akin {
 namespace {
 
 namespace fs = std::filesystem;
 
-absl::StatusOr<v1::Seed> MakeSeed(const Client& client, const std::string& argument,
-                                  v1::DescriptorKind kind) {
-  AKIN_ASSIGN_OR_RETURN(const Named named, ParseArgument(argument));
-  v1::Seed seed;
-  if (const auto* id = std::get_if<int64_t>(&named)) {
-    seed.set_track_id(*id);
+std::optional<int64_t> AsId(const std::string& argument) {
+  std::error_code error;
+  int64_t id = 0;
+  if (!std::ranges::all_of(argument, absl::ascii_isdigit) || !absl::SimpleAtoi(argument, &id) ||
+      fs::is_regular_file(argument, error)) {
+    return std::nullopt;
+  }
+  return id;
+}
+
+absl::StatusOr<v1::Track> GetTrack(const Client& client, const std::string& argument) {
+  v1::GetTrackRequest request;
+  if (const std::optional<int64_t> id = AsId(argument)) {
+    request.set_id(*id);
   } else {
-    AKIN_ASSIGN_OR_RETURN(*seed.mutable_description(),
-                          DescribeFile(client, std::get<fs::path>(named), kind));
+    request.set_text(ToValidUtf8(argument));
+  }
+  return client.server.Call(request);
+}
+
+absl::StatusOr<LocalAudio> AudioOf(const Client& client, const v1::Track& track,
+                                   v1::TimeRange range) {
+  const std::optional<fs::path> file = PathOfUri(track.uri());
+  if (!file || track.origin() != client.origin) {
+    return FailedPrecondition(
+        "this needs the track's audio, which was not added from this machine");
+  }
+  if (range.start_seconds() >= track.duration_seconds()) {
+    return InvalidArgument("the track ends at ", FormatDuration(track.duration_seconds()));
+  }
+  if (track.cut_number() != 0) {
+    const double end = range.end_seconds() == 0
+                           ? track.duration_seconds()
+                           : std::min(range.end_seconds(), track.duration_seconds());
+    range.set_start_seconds(track.start_seconds() + range.start_seconds());
+    range.set_end_seconds(track.start_seconds() + end);
+  }
+  return LocalAudio{*file, std::move(range)};
+}
+
+absl::StatusOr<v1::Seed> MakeSeed(const Client& client, const std::string& argument,
+                                  const std::optional<v1::TimeRange>& range,
+                                  v1::DescriptorKind kind) {
+  AKIN_ASSIGN_OR_RETURN(const auto located, Locate(client, argument, range, false));
+  v1::Seed seed;
+  if (const auto* audio = std::get_if<LocalAudio>(&located)) {
+    AKIN_ASSIGN_OR_RETURN(*seed.mutable_description(), Describe(client, *audio, kind));
+  } else {
+    seed.set_track_id(std::get<int64_t>(located));
   }
   return seed;
 }
 
 }  // namespace
 
-absl::StatusOr<Named> ParseArgument(const std::string& argument) {
+absl::StatusOr<std::variant<int64_t, LocalAudio>> Locate(const Client& client,
+                                                         const std::string& argument,
+                                                         const std::optional<v1::TimeRange>& range,
+                                                         bool needs_audio) {
   std::error_code error;
   const fs::path path = fs::canonical(argument, error);
   const bool is_folder = !error && fs::is_directory(path, error);
-  if (!error && !is_folder) return path;
-  if (int64_t id = 0;
-      std::ranges::all_of(argument, absl::ascii_isdigit) && absl::SimpleAtoi(argument, &id)) {
-    return id;
+  if (!error && !is_folder) return LocalAudio{path, range.value_or(v1::TimeRange())};
+  if (HasAudioName(argument) || argument.starts_with('/') || argument.starts_with("./")) {
+    return is_folder ? InvalidArgument("a folder, where one song is needed")
+                     : absl::ErrnoToStatus(error.value(), "cannot open");
   }
-  if (is_folder) return InvalidArgument("a folder, where a file or a track id is needed");
-  return absl::ErrnoToStatus(error.value(), "cannot open");
+  if (const std::optional<int64_t> id = AsId(argument); id && !range && !needs_audio) return *id;
+  AKIN_ASSIGN_OR_RETURN(const v1::Track track, GetTrack(client, argument));
+  if (!range && !needs_audio) return track.id();
+  return AudioOf(client, track, range.value_or(v1::TimeRange()));
 }
 
-absl::StatusOr<v1::Description> DescribeFile(const Client& client, const fs::path& file,
-                                             v1::DescriptorKind kind) {
+absl::StatusOr<v1::Description> Describe(const Client& client, const LocalAudio& audio,
+                                         v1::DescriptorKind kind) {
   v1::DescribeRequest::Header header;
   header.set_kind(kind);
-  *header.mutable_source() = client.SourceOf(file);
-  return client.server.Upload(header, file);
+  *header.mutable_source() = client.SourceOf(audio.file);
+  *header.mutable_range() = audio.range;
+  return client.server.Upload(header, audio.file);
 }
 
-absl::Status AddSeeds(const Client& client, const std::vector<std::string>& arguments,
-                      v1::DescriptorKind kind,
-                      google::protobuf::RepeatedPtrField<v1::Seed>& seeds) {
-  for (const std::string& argument : arguments) {
-    absl::StatusOr<v1::Seed> seed = MakeSeed(client, argument, kind);
-    if (absl::IsUnavailable(seed.status())) return seed.status();
-    if (!seed.ok()) return WithContext(seed.status(), argument);
-    seeds.Add(*std::move(seed));
+absl::StatusOr<v1::SimilarRequest> MakeQuery(const Client& client, const SearchOptions& options) {
+  v1::SimilarRequest query;
+  query.set_k(options.k);
+  query.set_kind(options.kind);
+  *query.mutable_filter() = options.filter;
+  for (const auto* arguments : {&options.seeds, &options.unlike}) {
+    const bool is_liked = arguments == &options.seeds;
+    for (const std::string& argument : *arguments) {
+      absl::StatusOr<v1::Seed> seed =
+          MakeSeed(client, argument, is_liked ? options.range : std::nullopt, options.kind);
+      if (absl::IsUnavailable(seed.status())) return seed.status();
+      if (!seed.ok()) return WithContext(seed.status(), argument);
+      *(is_liked ? query.add_seeds() : query.add_unlike()) = *std::move(seed);
+    }
   }
-  return absl::OkStatus();
+  return query;
 }
 
 absl::StatusOr<std::vector<v1::Track>> FindTracks(const Client& client,
                                                   const std::string& argument) {
-  if (const auto named = ParseArgument(argument); named.ok() && named->index() == 1) {
-    v1::GetTrackRequest request;
-    request.set_id(std::get<int64_t>(*named));
-    AKIN_ASSIGN_OR_RETURN(v1::Track track, client.server.Call(request));
+  if (argument.empty()) return InvalidArgument("an empty name");
+  if (AsId(argument)) {
+    AKIN_ASSIGN_OR_RETURN(v1::Track track, GetTrack(client, argument));
     return std::vector{std::move(track)};
   }
   std::error_code error;
-  v1::ListTracksRequest request;
-  *request.mutable_source() =
-      client.SourceOf(fs::weakly_canonical(fs::absolute(argument, error), error));
-  AKIN_ASSIGN_OR_RETURN(const v1::ListTracksResponse response, client.server.Call(request));
-  if (response.tracks().empty()) return NotFound("the library has no such file");
-  return std::vector(response.tracks().begin(), response.tracks().end());
-}
-
-absl::StatusOr<LocalTrack> FindLocalTrack(const Client& client, int64_t id) {
-  v1::GetTrackRequest request;
-  request.set_id(id);
-  AKIN_ASSIGN_OR_RETURN(v1::Track track, client.server.Call(request));
-  const std::optional<fs::path> file = PathOfUri(track.uri());
-  if (!file || track.origin() != client.origin) {
-    return FailedPrecondition(
-        "this needs the track's audio, which was not added from this machine");
+  const fs::path path = fs::weakly_canonical(fs::absolute(argument, error), error);
+  AKIN_RETURN_IF_ERROR(absl::ErrnoToStatus(error.value(), "cannot read"));
+  v1::ListTracksRequest as_file;
+  *as_file.mutable_source() = client.SourceOf(path);
+  v1::ListTracksRequest as_folder;
+  as_folder.mutable_filter()->mutable_include()->add_uri_prefixes(FileUri(path / ""));
+  std::vector<v1::Track> tracks;
+  for (const v1::ListTracksRequest& request : {as_file, as_folder}) {
+    AKIN_RETURN_IF_ERROR(
+        client.server.ForEachPage(request, [&](const v1::ListTracksResponse& page) {
+          std::ranges::copy_if(
+              page.tracks(), std::back_inserter(tracks),
+              [&](const v1::Track& track) { return track.origin() == client.origin; });
+          return absl::OkStatus();
+        }));
+    if (!tracks.empty()) return tracks;
   }
-  return LocalTrack{std::move(track), *file};
+  return NotFound("the library has no such file or folder");
 }
 
 }  // namespace akin

@@ -1,36 +1,40 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
-#include "client/client.h"
+#include "client/commands.h"
+
+// An argument that names music is a file if one exists, a track id if it is a number, and otherwise
+// words to look for in the tags.
 
 namespace akin {
 
-// What an argument names: a file that exists, by its canonical path, or else a track id.
-using Named = std::variant<std::filesystem::path, int64_t>;
-absl::StatusOr<Named> ParseArgument(const std::string& argument);
+// Audio to upload.
+struct LocalAudio {
+  std::filesystem::path file;  // Canonical.
+  v1::TimeRange range;
+};
 
-absl::StatusOr<v1::Description> DescribeFile(const Client& client,
-                                             const std::filesystem::path& file,
-                                             v1::DescriptorKind kind);
+// A track id, unless the argument is a file, a range is given or `needs_audio`. The server keeps no
+// audio, so a track's is taken from its file on this machine.
+absl::StatusOr<std::variant<int64_t, LocalAudio>> Locate(const Client& client,
+                                                         const std::string& argument,
+                                                         const std::optional<v1::TimeRange>& range,
+                                                         bool needs_audio);
 
-// Adds a seed for each argument, uploading those that are files.
-absl::Status AddSeeds(const Client& client, const std::vector<std::string>& arguments,
-                      v1::DescriptorKind kind, google::protobuf::RepeatedPtrField<v1::Seed>& seeds);
+absl::StatusOr<v1::Description> Describe(const Client& client, const LocalAudio& audio,
+                                         v1::DescriptorKind kind);
 
-// The library's tracks that an argument names: one by its id, or those of a file, which may be
-// gone. NOT_FOUND if there are none.
+// Uploads the seeds that need it.
+absl::StatusOr<v1::SimilarRequest> MakeQuery(const Client& client, const SearchOptions& options);
+
+// The library's tracks by an id, a file or a folder, which may be gone, but never by words: these
+// are about to be changed. NOT_FOUND if there are none.
 absl::StatusOr<std::vector<v1::Track>> FindTracks(const Client& client,
                                                   const std::string& argument);
-
-struct LocalTrack {
-  v1::Track track;
-  std::filesystem::path file;
-};
-// For questions that need a track's audio, which the server does not keep.
-absl::StatusOr<LocalTrack> FindLocalTrack(const Client& client, int64_t id);
 
 }  // namespace akin

@@ -6,37 +6,68 @@
 #include "common/table.h"
 
 namespace akin {
+namespace {
+
+// At the largest k, this many are the most that one call may hold.
+constexpr int kQueriesPerCall = 10;
+
+void Show(const Client& client, const v1::SimilarResponse& response) {
+  if (client.json) return PrintJson(response);
+  if (response.neighbours().empty())
+    return Remark("No other track in the library fits. Add more with `akin add FOLDER`.");
+  Table table(TrackHeadings({">DISTANCE", ">SIMILARITY"}));
+  for (const v1::Neighbour& neighbour : response.neighbours()) {
+    table.AddRow(TrackCells(neighbour.track(), {absl::StrFormat("%.3f", neighbour.distance()),
+                                                absl::StrFormat("%.2f", neighbour.similarity())}));
+  }
+  Print(table.ToString());
+}
+
+// Every seed gets a line of JSON, an empty one if it failed, so that lines and seeds correspond.
+absl::Status AskEach(const Client& client, const SearchOptions& options) {
+  SearchOptions one = options;
+  absl::Status outcome;
+  for (size_t first = 0; first < options.seeds.size(); first += kQueriesPerCall) {
+    v1::SimilarBatchRequest request;
+    std::vector<absl::Status> faults;
+    for (size_t i = first; i < std::min(first + kQueriesPerCall, options.seeds.size()); ++i) {
+      one.seeds = {options.seeds[i]};
+      const absl::StatusOr<v1::SimilarRequest> query = MakeQuery(client, one);
+      faults.push_back(query.status());
+      *request.add_queries() = query.value_or(v1::SimilarRequest());
+    }
+    AKIN_ASSIGN_OR_RETURN(const v1::SimilarBatchResponse response, client.server.Call(request));
+    for (int i = 0; i < std::min(response.results_size(), request.queries_size()); ++i) {
+      const v1::SimilarBatchResponse::Result& result = response.results(i);
+      const std::string& seed = options.seeds[first + i];
+      if (result.code() != 0) {
+        Remark(absl::StrCat("akin: ",
+                            faults[i].ok() ? seed + ": " + result.message() : faults[i].message()));
+        outcome = ReportedFailure();
+      } else if (!client.json) {
+        Print((first + i == 0 ? "" : "\n") + Printable(seed) + "\n");
+      }
+      if (result.code() == 0 || client.json) Show(client, result.response());
+    }
+  }
+  return outcome;
+}
+
+}  // namespace
 
 absl::Status RunSimilar(const Client& client, const SearchOptions& options) {
-  v1::SimilarRequest request;
-  request.set_k(options.k);
-  request.set_kind(options.kind);
-  *request.mutable_filter() = options.filter;
-  AKIN_RETURN_IF_ERROR(AddSeeds(client, options.seeds, options.kind, *request.mutable_seeds()));
-  AKIN_ASSIGN_OR_RETURN(const v1::SimilarResponse response, client.server.Call(request));
-  if (client.json) {
-    PrintJson(response);
-  } else if (response.neighbours().empty()) {
-    Remark("No other track in the library fits. Add more with `akin add FOLDER`.");
-  } else {
-    Table table(TrackHeadings({">DISTANCE", ">SIMILARITY"}));
-    for (const v1::Neighbour& neighbour : response.neighbours()) {
-      table.AddRow(
-          TrackCells(neighbour.track(), {absl::StrFormat("%.3f", neighbour.distance()),
-                                         absl::StrFormat("%.2f", neighbour.similarity())}));
-    }
-    Print(table.ToString());
-  }
+  if (options.each) return AskEach(client, options);
+  AKIN_ASSIGN_OR_RETURN(const v1::SimilarRequest query, MakeQuery(client, options));
+  AKIN_ASSIGN_OR_RETURN(const v1::SimilarResponse response, client.server.Call(query));
+  Show(client, response);
   return absl::OkStatus();
 }
 
 absl::Status RunDescribe(const Client& client, const SearchOptions& options) {
   return ForEachArgument(options.seeds, [&](const std::string& argument) -> absl::Status {
-    std::error_code error;
-    const std::filesystem::path file = std::filesystem::canonical(argument, error);
-    AKIN_RETURN_IF_ERROR(absl::ErrnoToStatus(error.value(), "cannot open"));
+    AKIN_ASSIGN_OR_RETURN(const auto located, Locate(client, argument, options.range, true));
     AKIN_ASSIGN_OR_RETURN(const v1::Description description,
-                          DescribeFile(client, file, options.kind));
+                          Describe(client, std::get<LocalAudio>(located), options.kind));
     client.json ? PrintJson(description) : Print(absl::StrJoin(description.values(), " ") + "\n");
     return absl::OkStatus();
   });

@@ -8,10 +8,18 @@
 namespace akin {
 namespace {
 
+std::string Whereabouts(const v1::Track& track) {
+  if (track.cut_number() == 0) return DisplayName(track.uri());
+  return absl::StrCat(DisplayName(track.uri()), ", track ", track.cut_number(), " at ",
+                      FormatDuration(track.start_seconds()));
+}
+
 void PrintServerInfo(const Client& client, const v1::Info& info) {
   Print(Printable(absl::StrCat("akin-server ", info.version(), " at ", client.server.address(),
                                ", ", Counted(info.track_count(), "track"))) +
         "\n\n");
+  if (info.failed_count() > 0)
+    Print(Counted(info.failed_count(), "file") + " refused: see `akin failures`\n\n");
   Table table({"MODEL", "ID", ">DIMENSIONS", "TRAINED ON"});
   for (const v1::ModelInfo& model : info.models()) {
     table.AddRow({model.role(), model.id(), absl::StrCat(model.dimensions()), model.trained_on()});
@@ -25,7 +33,7 @@ void PrintServerInfo(const Client& client, const v1::Info& info) {
 
 void PrintTrackInfo(const v1::Track& track) {
   Table table({"id", absl::StrCat(track.id())});
-  table.AddRow({"file", DisplayName(track.uri())});
+  table.AddRow({"file", Whereabouts(track)});
   table.AddRow({"origin", track.origin()});
   table.AddRow({"title", track.title()});
   table.AddRow({"artist", track.artist()});
@@ -39,35 +47,55 @@ void PrintTrackInfo(const v1::Track& track) {
 
 }  // namespace
 
-absl::Status RunList(const Client& client) {
-  return client.server.ForEachPage(v1::ListTracksRequest(),
-                                   [&](const v1::ListTracksResponse& page) {
-                                     if (client.json) {
-                                       for (const v1::Track& track : page.tracks())
-                                         PrintJson(track);
-                                     } else if (page.tracks().empty()) {
-                                       Remark("No tracks. Add some with `akin add FOLDER`.");
-                                     } else {
-                                       Table table(TrackHeadings());
-                                       for (const v1::Track& track : page.tracks())
-                                         table.AddRow(TrackCells(track));
-                                       Print(table.ToString());
-                                     }
-                                     return absl::OkStatus();
-                                   });
+absl::Status RunList(const Client& client, const ListOptions& options) {
+  v1::ListTracksRequest request;
+  request.set_text(ToValidUtf8(absl::StrJoin(options.words, " ")));
+  *request.mutable_filter() = options.filter;
+  return client.server.ForEachPage(request, [&](const v1::ListTracksResponse& page) {
+    if (client.json) {
+      for (const v1::Track& track : page.tracks()) PrintJson(track);
+    } else if (page.tracks().empty()) {
+      Remark(request.text().empty() && options.filter.ByteSizeLong() == 0
+                 ? "No tracks. Add some with `akin add FOLDER`."
+                 : "No track fits.");
+    } else {
+      Print(TrackTable(page.tracks()));
+    }
+    return absl::OkStatus();
+  });
+}
+
+absl::Status RunDuplicates(const Client& client, const v1::Filter& filter) {
+  v1::FindDuplicatesRequest request;
+  *request.mutable_filter() = filter;
+  int64_t count = 0;
+  AKIN_RETURN_IF_ERROR(client.server.Call(request, [&](const v1::TrackList& group) {
+    ++count;
+    if (client.json) return PrintJson(group);
+    Table table({">ID", ">LENGTH", "FILE"});
+    for (const v1::Track& track : group.tracks()) {
+      table.AddRow(
+          {absl::StrCat(track.id()), FormatDuration(track.duration_seconds()), Whereabouts(track)});
+    }
+    Print(table.ToString() + "\n");
+  }));
+  Remark(Counted(count, "recording") + " found more than once");
+  return absl::OkStatus();
 }
 
 absl::Status RunRemove(const Client& client, const std::vector<std::string>& tracks) {
   return ForEachArgument(tracks, [&](const std::string& argument) -> absl::Status {
     AKIN_ASSIGN_OR_RETURN(const std::vector<v1::Track> found, FindTracks(client, argument));
-    v1::DeleteTracksRequest request;
-    for (const v1::Track& track : found) request.add_ids(track.id());
-    AKIN_RETURN_IF_ERROR(client.server.Call(request).status());
-    for (const v1::Track& track : found) {
-      if (client.json) PrintJson(track);
-      Remark(absl::StrCat("removed ", track.id(), ": ", DisplayName(track.uri())));
-    }
-    return absl::OkStatus();
+    return InBatches(found, [&](std::span<const v1::Track> batch) -> absl::Status {
+      v1::DeleteTracksRequest request;
+      for (const v1::Track& track : batch) request.add_ids(track.id());
+      AKIN_RETURN_IF_ERROR(client.server.Call(request).status());
+      for (const v1::Track& track : batch) {
+        if (client.json) PrintJson(track);
+        Remark(absl::StrCat("removed ", track.id(), ": ", Whereabouts(track)));
+      }
+      return absl::OkStatus();
+    });
   });
 }
 

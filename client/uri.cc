@@ -13,8 +13,12 @@ constexpr absl::string_view kScheme = "file://";
 }  // namespace
 
 std::string FileUri(const std::filesystem::path& path) {
-  std::string uri(kScheme);
-  for (const char byte : path.native()) {
+  return std::string(kScheme) + PercentEncoded(path);
+}
+
+std::string PercentEncoded(const std::string& bytes) {
+  std::string uri;
+  for (const char byte : bytes) {
     if (absl::ascii_isalnum(byte) || absl::StrContains("/-._~", byte)) {
       uri += byte;
     } else {

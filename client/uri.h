@@ -6,6 +6,9 @@
 
 namespace akin {
 
+// Every byte but letters, digits and "/-._~" as %XX.
+std::string PercentEncoded(const std::string& bytes);
+
 // "file://" and the percent-encoded bytes of an absolute path, so that any name survives.
 std::string FileUri(const std::filesystem::path& path);
 

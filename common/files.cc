@@ -58,16 +58,43 @@ absl::Status WriteAll(int fd, absl::string_view bytes) {
   return absl::OkStatus();
 }
 
-absl::Status WriteFileAtomically(const std::filesystem::path& path, absl::string_view bytes) {
-  const std::string partial = absl::StrCat(path.string(), ".partial-", gettid());
-  const UniqueFd file(open(partial.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-  if (file.get() < 0) return ErrnoStatus("cannot write " + path.string());
-  absl::Status status = WriteAll(file.get(), bytes);
-  if (status.ok() && (fsync(file.get()) != 0 || rename(partial.c_str(), path.c_str()) != 0)) {
-    status = ErrnoStatus("cannot write");
+AtomicFile::AtomicFile(std::filesystem::path path) : path_(std::move(path)) {
+  std::error_code error;
+  if (!std::filesystem::is_other(path_, error)) {
+    // A link stays, and its target is replaced.
+    if (auto real = std::filesystem::canonical(path_, error); !error) path_ = std::move(real);
+    partial_ = absl::StrCat(path_.string(), ".partial-", gettid());
   }
-  if (!status.ok()) unlink(partial.c_str());
-  return WithContext(status, path.string());
+  file_ = UniqueFd(open(partial_.empty() ? path_.c_str() : partial_.c_str(),
+                        O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  if (file_.get() < 0) status_ = ErrnoStatus("cannot write");
+}
+
+AtomicFile::~AtomicFile() {
+  if (!partial_.empty()) unlink(partial_.c_str());
+}
+
+void AtomicFile::Append(absl::string_view bytes) {
+  if (status_.ok()) status_ = WriteAll(file_.get(), bytes);
+}
+
+void AtomicFile::OverwriteStart(absl::string_view bytes) {
+  if (status_.ok() && lseek(file_.get(), 0, SEEK_SET) != 0) status_ = ErrnoStatus("cannot seek");
+  Append(bytes);
+}
+
+absl::Status AtomicFile::Commit() {
+  if (status_.ok() && !partial_.empty() &&
+      (fsync(file_.get()) != 0 || rename(partial_.c_str(), path_.c_str()) != 0)) {
+    status_ = ErrnoStatus("cannot write");
+  }
+  return WithContext(status_, path_.string());
+}
+
+absl::Status WriteFileAtomically(const std::filesystem::path& path, absl::string_view bytes) {
+  AtomicFile file(path);
+  file.Append(bytes);
+  return file.Commit();
 }
 
 absl::Status CreateFolders(const std::filesystem::path& folder) {

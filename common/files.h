@@ -40,7 +40,27 @@ absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path, size_t m
 
 absl::Status WriteAll(int fd, absl::string_view bytes);
 
-// After a crash `path` holds its old contents or all of `bytes`, never a part.
+// A file that takes the place of `path` only when it is complete: after a crash, that holds its old
+// contents or all the new, never a part. A failure of any step is reported by Commit.
+class AtomicFile {
+ public:
+  explicit AtomicFile(std::filesystem::path path);
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+  ~AtomicFile();
+
+  void Append(absl::string_view bytes);
+  // As the last step before Commit.
+  void OverwriteStart(absl::string_view bytes);
+  absl::Status Commit();
+
+ private:
+  std::filesystem::path path_;
+  std::string partial_;  // Empty for a device or a pipe, which is written directly.
+  UniqueFd file_;
+  absl::Status status_;
+};
+
 absl::Status WriteFileAtomically(const std::filesystem::path& path, absl::string_view bytes);
 
 absl::Status CreateFolders(const std::filesystem::path& folder);

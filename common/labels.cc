@@ -100,7 +100,10 @@ absl::StatusOr<Label> ParseLabel(const Row& row, const Row& header, const Column
   const auto cell = [&](const char* name) {
     const auto column = columns.find(name);
     const bool present = column != columns.end() && column->second < row.size();
-    return present ? CleanText(row[column->second], kMaxCellBytes) : "";
+    std::string text = present ? CleanText(row[column->second], kMaxCellBytes) : "";
+    // The apostrophe with which an export keeps a spreadsheet from running a cell.
+    if (text.starts_with('\'') && text.find_first_of("=+-@") == 1) text.erase(0, 1);
+    return text;
   };
   for (const auto& [name, column] : columns) {
     if (absl::StrContains(cell(name.c_str()), '\n')) {

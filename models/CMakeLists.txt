@@ -8,10 +8,11 @@ target_compile_options(akin_math PUBLIC -O3 -fno-math-errno -fno-trapping-math -
 
 akin_library(akin_audio
   SOURCES audio/conditioning.cc audio/decode.cc audio/demuxer.cc audio/downmixer.cc
-          audio/excerpt_reader.cc audio/packet_source.cc audio/resampler.cc audio/sample_reader.cc
+          audio/excerpt_reader.cc audio/fingerprint.cc
+          audio/packet_source.cc audio/resampler.cc audio/sample_reader.cc
           audio/sound.cc audio/variation.cc
   PUBLIC akin_common
-  PRIVATE akin_math PkgConfig::ffmpeg PkgConfig::xxhash)
+  PRIVATE akin_math PkgConfig::chromaprint PkgConfig::ffmpeg PkgConfig::xxhash)
 
 # What a server needs: from sound to descriptors and genres.
 akin_library(akin_models

@@ -1,5 +1,6 @@
 akin_library(akin_library
-  SOURCES classify.cc intake.cc library.cc listening.cc messages.cc seeds.cc similar.cc tracks.cc
+  SOURCES classify.cc duplicates.cc intake.cc library.cc listening.cc messages.cc path.cc
+          playlist.cc seeds.cc similar.cc sources.cc text_search.cc track_filter.cc tracks.cc
   PUBLIC akin_storage akin_api_proto
   PRIVATE spdlog::spdlog)
 

@@ -11,16 +11,26 @@ namespace {
 
 constexpr double kMomentSeconds = 10;
 
-absl::Status Vote(Library& library, const v1::ClassifyOptions& options, const SeedMessages& seeds,
+absl::Status Vote(Library& library, const v1::ClassifyOptions& options, const v1::Seed& seed,
                   v1::Classification& answer) {
   AKIN_ASSIGN_OR_RETURN(const size_t k, ParseCount("k", options.k(), 10, kMaxVoters));
-  AKIN_ASSIGN_OR_RETURN(const SeededSearch search,
-                        SeededSearch::Create(library, options.kind(), seeds, options.filter()));
-  const uint64_t own_recording = search.seeds().front().probe.recording;
-  AKIN_ASSIGN_OR_RETURN(const std::vector<Found> voters,
-                        search.Nearest(k, [&](const Facets& track) {
-                          return track.genre != 0 && track.recording != own_recording;
-                        }));
+  v1::SimilarRequest query;
+  *query.add_seeds() = seed;
+  query.set_kind(options.kind());
+  *query.mutable_filter() = options.filter();
+  AKIN_ASSIGN_OR_RETURN(const SeededSearch search, SeededSearch::Create(library, query));
+  DistinctRecordings heard(search.seeds());
+  std::vector<Found> voters;
+  for (bool exhausted = false; voters.size() < k && !exhausted;) {
+    AKIN_ASSIGN_OR_RETURN(std::vector<Found> nearest,
+                          search.Nearest(2 * k, [&](const Facets& track) {
+                            return track.genre != 0 && !heard.WasOffered(track.recording);
+                          }));
+    exhausted = nearest.size() < 2 * k;
+    for (Found& found : nearest) {
+      if (voters.size() < k && heard.Offer(found)) voters.push_back(std::move(found));
+    }
+  }
   if (voters.empty()) {
     return FailedPrecondition("no other track in the library has a genre tag to vote with");
   }
@@ -50,17 +60,20 @@ void SetGenres(const GenrePrediction& prediction, Message& message) {
   message.set_unsure(prediction.IsUnsure());
 }
 
-absl::Status AskModel(const Analyser& analyser, const Upload& upload, bool with_timeline,
-                      v1::Classification& answer) {
-  const auto choose = [&](const SourceInfo& info) {
-    std::vector<TimeRange> stretches(1);
+absl::Status AskModel(const Analyser& analyser, const Upload& upload, const TimeRange& range,
+                      bool with_timeline, v1::Classification& answer) {
+  const auto choose = [&](const SourceInfo& info) -> absl::StatusOr<std::vector<TimeRange>> {
+    AKIN_RETURN_IF_ERROR(CheckStart(range, info));
+    std::vector<TimeRange> stretches = {range};
+    const double start = range.start_seconds;
+    const double end = std::min(range.end_seconds, info.duration_seconds);
     // A remainder of under half a window joins the last one.
     const int64_t count =
-        with_timeline ? std::max(1LL, std::llround(info.duration_seconds / kMomentSeconds)) : 0;
+        with_timeline ? std::max(1LL, std::llround((end - start) / kMomentSeconds)) : 0;
     for (int64_t i = 0; i < count; ++i) {
       v1::Moment& moment = *answer.add_timeline();
-      moment.set_start_seconds(i * kMomentSeconds);
-      moment.set_end_seconds(i + 1 < count ? (i + 1) * kMomentSeconds : info.duration_seconds);
+      moment.set_start_seconds(start + i * kMomentSeconds);
+      moment.set_end_seconds(i + 1 < count ? start + (i + 1) * kMomentSeconds : end);
       stretches.push_back({moment.start_seconds(), moment.end_seconds()});
     }
     return stretches;
@@ -103,9 +116,9 @@ absl::StatusOr<v1::Classification> Classify(Library& library, const v1::Classify
     answer.set_music_probability(analysis.genre.music_probability);
     return answer;
   }
-  SeedMessages seeds;
-  seeds.Add()->set_track_id(track.id);
-  AKIN_RETURN_IF_ERROR(Vote(library, request.options(), seeds, answer));
+  v1::Seed seed;
+  seed.set_track_id(track.id);
+  AKIN_RETURN_IF_ERROR(Vote(library, request.options(), seed, answer));
   return answer;
 }
 
@@ -116,16 +129,18 @@ absl::StatusOr<v1::Classification> ClassifyAudio(Library& library,
   answer.set_uri(header.source().uri());
   AKIN_ASSIGN_OR_RETURN(const bool uses_model, UsesModel(header.options()));
   if (uses_model) {
-    AKIN_RETURN_IF_ERROR(AskModel(library.analyser(), upload, header.timeline(), answer));
+    AKIN_ASSIGN_OR_RETURN(const TimeRange range, ParseRange(header.range()));
+    AKIN_RETURN_IF_ERROR(AskModel(library.analyser(), upload, range, header.timeline(), answer));
     return answer;
   }
   if (header.timeline()) return InvalidArgument("only the model gives a timeline, not k-NN");
   v1::DescribeRequest::Header describe;
   describe.set_kind(header.options().kind());
   *describe.mutable_source() = header.source();
-  SeedMessages seeds;
-  AKIN_ASSIGN_OR_RETURN(*seeds.Add()->mutable_description(), Describe(library, describe, upload));
-  AKIN_RETURN_IF_ERROR(Vote(library, header.options(), seeds, answer));
+  *describe.mutable_range() = header.range();
+  v1::Seed seed;
+  AKIN_ASSIGN_OR_RETURN(*seed.mutable_description(), Describe(library, describe, upload));
+  AKIN_RETURN_IF_ERROR(Vote(library, header.options(), seed, answer));
   return answer;
 }
 

@@ -92,12 +92,21 @@ absl::StatusOr<TrackChanges> Library::Write(
 }
 
 absl::StatusOr<TrackChanges> Library::PutSource(const Source& source,
-                                                std::span<const NewTrack> tracks) {
-  return Write([&] { return catalogue_->PutSource(source, tracks); }, tracks);
+                                                std::span<const NewTrack> tracks,
+                                                const std::string& moved_from) {
+  return Write([&] { return catalogue_->PutSource(source, tracks, moved_from); }, tracks);
 }
 
 absl::StatusOr<TrackChanges> Library::RemoveTracks(std::span<const TrackId> ids) {
   return Write([&] { return catalogue_->RemoveTracks(ids); });
+}
+
+absl::StatusOr<TrackChanges> Library::RemoveSources(std::span<const SourceName> names) {
+  return Write([&] { return catalogue_->RemoveSources(names); });
+}
+
+absl::StatusOr<TrackChanges> Library::EditTags(std::span<const TrackEdit> edits) {
+  return Write([&] { return catalogue_->EditTags(edits); });
 }
 
 }  // namespace akin

@@ -29,7 +29,11 @@ class Library {
   bool IsSound(Role role, std::span<const float> descriptor) const;
 
   // As in Catalogue.
-  absl::StatusOr<TrackChanges> PutSource(const Source& source, std::span<const NewTrack> tracks);
+  absl::StatusOr<TrackChanges> PutSource(const Source& source, std::span<const NewTrack> tracks,
+                                         const std::string& moved_from);
+  absl::Status PutFailure(const Source& source) { return catalogue_->PutFailure(source).status(); }
+  absl::StatusOr<TrackChanges> RemoveSources(std::span<const SourceName> names);
+  absl::StatusOr<TrackChanges> EditTags(std::span<const TrackEdit> edits);
   absl::StatusOr<TrackChanges> RemoveTracks(std::span<const TrackId> ids);
 
  private:

@@ -19,6 +19,9 @@ struct Heard {
   Analysis analysis;
 };
 
+// INVALID_ARGUMENT if the range starts after the audio has ended.
+absl::Status CheckStart(const TimeRange& range, const SourceInfo& info);
+
 absl::StatusOr<Heard> Listen(const Analyser& analyser, const Upload& upload,
                              const TimeRange& range = {});
 

@@ -6,11 +6,6 @@
 namespace akin {
 namespace {
 
-absl::Status CheckLength(const char* name, const std::string& text, size_t max_bytes) {
-  if (text.size() <= max_bytes) return absl::OkStatus();
-  return InvalidArgument("the ", name, " has ", text.size(), " bytes; the limit is ", max_bytes);
-}
-
 absl::StatusOr<std::optional<std::string>> ParseTag(const char* name, bool is_set,
                                                     const std::string& text) {
   if (!is_set) return std::nullopt;
@@ -29,6 +24,8 @@ void ToMessage(const Track& track, v1::Track& message) {
   message.set_album(track.tags.album);
   message.set_genre(track.tags.genre);
   message.set_predicted_genre(track.predicted_genre);
+  message.set_cut_number(track.number);
+  message.set_start_seconds(track.start_seconds);
   message.set_year(track.tags.year);
   message.set_duration_seconds(track.duration_seconds);
 }
@@ -50,6 +47,15 @@ absl::StatusOr<TagEdits> ParseEdits(const v1::TagEdits& message) {
   }
   if (message.has_year()) edits.year = message.year();
   return edits;
+}
+
+absl::StatusOr<TimeRange> ParseRange(const v1::TimeRange& message) {
+  TimeRange range;
+  // Adding 0 turns -0 into 0, which would otherwise be another recording.
+  range.start_seconds = message.start_seconds() + 0.0;
+  if (message.end_seconds() != 0) range.end_seconds = message.end_seconds();
+  if (range.start_seconds >= 0 && range.end_seconds > range.start_seconds) return range;
+  return InvalidArgument("a time range must start at 0 or later, and end after its start");
 }
 
 absl::StatusOr<Role> ParseKind(v1::DescriptorKind kind) {
@@ -75,6 +81,11 @@ absl::StatusOr<size_t> ParseCount(const char* name, int value, int usual, int mo
 absl::Status CheckSize(const char* name, int size, int most) {
   if (size <= most) return absl::OkStatus();
   return InvalidArgument("the request has ", size, " ", name, "; the limit is ", most);
+}
+
+absl::Status CheckLength(const char* name, const std::string& text, size_t max_bytes) {
+  if (text.size() <= max_bytes) return absl::OkStatus();
+  return InvalidArgument("the ", name, " has ", text.size(), " bytes; the limit is ", max_bytes);
 }
 
 }  // namespace akin

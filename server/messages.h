@@ -13,10 +13,12 @@ void ToMessage(const Track& track, v1::Track& message);
 // The URI may be empty.
 absl::StatusOr<SourceName> ParseSource(const v1::Source& message);
 absl::StatusOr<TagEdits> ParseEdits(const v1::TagEdits& message);
+absl::StatusOr<TimeRange> ParseRange(const v1::TimeRange& message);
 absl::StatusOr<Role> ParseKind(v1::DescriptorKind kind);
 
 // A count from 1 to `most`, where 0 stands for `usual`.
 absl::StatusOr<size_t> ParseCount(const char* name, int value, int usual, int most);
+absl::Status CheckLength(const char* name, const std::string& text, size_t max_bytes);
 // Of a repeated field.
 absl::Status CheckSize(const char* name, int size, int most);
 

@@ -4,6 +4,7 @@
 
 #include "server/messages.h"
 #include "server/request_limits.h"
+#include "server/text_search.h"
 
 namespace akin {
 namespace {
@@ -16,6 +17,7 @@ absl::StatusOr<ResolvedSeed> FromTrack(const Library& library, const CatalogueRe
     return DataLoss("track ", id, " has a damaged descriptor; remove it and add it again");
   }
   return ResolvedSeed{{std::move(analysis.descriptors[role]), track.recording},
+                      std::move(analysis.fingerprint),
                       KeyOfArtist(track.tags.artist),
                       {track}};
 }
@@ -32,10 +34,18 @@ absl::StatusOr<ResolvedSeed> FromDescription(const Library& library,
   if (!library.IsSound(role, values)) {
     return InvalidArgument("a description has the wrong size, or values that are not finite");
   }
-  ResolvedSeed seed{
-      {std::move(values), description.recording()}, KeyOfArtist(description.artist()), {}};
+  ResolvedSeed seed{{std::move(values), description.recording()},
+                    Fingerprint(description.fingerprint()),
+                    KeyOfArtist(description.artist()),
+                    {}};
   AKIN_ASSIGN_OR_RETURN(const SourceName name, ParseSource(description.source()));
   AKIN_ASSIGN_OR_RETURN(seed.tracks, catalogue.TracksOf(name));
+  AKIN_ASSIGN_OR_RETURN(const TimeRange range, ParseRange(description.range()));
+  // Cuts meet end to end, and touching one is not being in it.
+  std::erase_if(seed.tracks, [&](const Track& track) {
+    return track.start_seconds + 0.01 > range.end_seconds ||
+           track.start_seconds + track.duration_seconds - 0.01 < range.start_seconds;
+  });
   // The library's artist may be an edit, which counts for more than the file's tag.
   if (!seed.tracks.empty()) seed.artist = KeyOfArtist(seed.tracks.front().tags.artist);
   return seed;
@@ -48,6 +58,10 @@ absl::StatusOr<ResolvedSeed> Resolve(const Library& library, const CatalogueRead
       return FromTrack(library, catalogue, role, seed.track_id());
     case v1::Seed::kDescription:
       return FromDescription(library, catalogue, role, seed.description());
+    case v1::Seed::kText: {
+      AKIN_ASSIGN_OR_RETURN(const Track track, FindByText(catalogue, seed.text()));
+      return FromTrack(library, catalogue, role, track.id);
+    }
     case v1::Seed::SEED_NOT_SET:
       break;
   }
@@ -56,37 +70,47 @@ absl::StatusOr<ResolvedSeed> Resolve(const Library& library, const CatalogueRead
 
 }  // namespace
 
-absl::StatusOr<SeededSearch> SeededSearch::Create(Library& library, v1::DescriptorKind kind,
-                                                  const SeedMessages& seeds,
-                                                  const v1::Filter& filter) {
-  if (seeds.empty()) return InvalidArgument("the request has no seed");
-  AKIN_RETURN_IF_ERROR(CheckSize("seeds", seeds.size(), kMaxSeeds));
-  AKIN_ASSIGN_OR_RETURN(const Role role, ParseKind(kind));
+absl::StatusOr<SeededSearch> SeededSearch::Create(Library& library,
+                                                  const v1::SimilarRequest& query) {
+  if (query.seeds().empty()) return InvalidArgument("the request has no seed");
+  AKIN_RETURN_IF_ERROR(
+      CheckSize("seeds", std::max(query.seeds_size(), query.unlike_size()), kMaxSeeds));
+  AKIN_ASSIGN_OR_RETURN(const Role role, ParseKind(query.kind()));
   AKIN_ASSIGN_OR_RETURN(const DescriptorIndex* index, library.Index(role));
   AKIN_ASSIGN_OR_RETURN(const auto snapshot, library.Read());
-  SeededSearch search(library, *index);
-  for (const v1::Seed& seed : seeds) {
-    AKIN_ASSIGN_OR_RETURN(search.seeds_.emplace_back(), Resolve(library, *snapshot, role, seed));
+  AKIN_ASSIGN_OR_RETURN(TrackFilter filter, TrackFilter::Create(query.filter(), *snapshot));
+  SeededSearch search(library, role, *index, std::move(filter));
+  for (const auto* messages : {&query.seeds(), &query.unlike()}) {
+    for (const v1::Seed& message : *messages) {
+      AKIN_ASSIGN_OR_RETURN(ResolvedSeed seed, Resolve(library, *snapshot, role, message));
+      for (const Track& track : seed.tracks) search.excluded_tracks_.insert(track.id);
+      if (messages == &query.unlike()) {
+        search.unlike_.push_back(std::move(seed.probe));
+        continue;
+      }
+      if (query.filter().exclude_seed_artists() && seed.artist != 0)
+        search.excluded_artists_.insert(seed.artist);
+      search.seeds_.push_back(std::move(seed));
+    }
   }
-  search.exclude_seed_artists_ = filter.exclude_seed_artists();
   return search;
 }
 
-bool SeededSearch::Passes(const Facets& track) const {
-  return std::ranges::none_of(seeds_, [&](const ResolvedSeed& seed) {
-    return (exclude_seed_artists_ && seed.artist != 0 && seed.artist == track.artist) ||
-           std::ranges::count(seed.tracks, track.id, &Track::id) > 0;
-  });
+absl::StatusOr<std::vector<Found>> SeededSearch::Nearest(size_t count, const Accept& accept) const {
+  std::vector<Probe> probes(seeds_.size());
+  std::ranges::transform(seeds_, probes.begin(), &ResolvedSeed::probe);
+  return NearestTo(std::move(probes), count, accept);
 }
 
-absl::StatusOr<std::vector<Found>> SeededSearch::Nearest(size_t count, const Accept& accept) const {
+absl::StatusOr<std::vector<Found>> SeededSearch::NearestTo(std::vector<Probe> probes, size_t count,
+                                                           const Accept& accept) const {
+  std::set<TrackId> excluded = excluded_tracks_;
+  const SearchRequest request{std::move(probes), unlike_, count, [&](const Facets& track) {
+                                return filter_.Passes(track) &&
+                                       !excluded_artists_.contains(track.artist) &&
+                                       !excluded.contains(track.id) && accept(track);
+                              }};
   // A track may be removed between the scan and the reading of its tags; then scan again.
-  std::vector<TrackId> gone;
-  SearchRequest request{.seeds = {}, .count = count, .accept = [&](const Facets& track) {
-                          return Passes(track) && std::ranges::count(gone, track.id) == 0 &&
-                                 accept(track);
-                        }};
-  for (const ResolvedSeed& seed : seeds_) request.seeds.push_back(seed.probe);
   while (true) {
     const std::vector<Match> matches = index_->Search(request);
     AKIN_ASSIGN_OR_RETURN(const auto snapshot, library_->Read());
@@ -94,14 +118,32 @@ absl::StatusOr<std::vector<Found>> SeededSearch::Nearest(size_t count, const Acc
     for (const Match& match : matches) {
       absl::StatusOr<Track> track = snapshot->GetTrack(match.track.id);
       if (absl::IsNotFound(track.status())) {
-        gone.push_back(match.track.id);
+        excluded.insert(match.track.id);
         continue;
       }
       AKIN_RETURN_IF_ERROR(track.status());
-      found.push_back({*std::move(track), match});
+      AKIN_ASSIGN_OR_RETURN(Fingerprint fingerprint, snapshot->GetFingerprint(match.track.id));
+      found.push_back({match, *std::move(track), std::move(fingerprint)});
     }
     if (found.size() == matches.size()) return found;
   }
+}
+
+DistinctRecordings::DistinctRecordings(const std::vector<ResolvedSeed>& seeds) {
+  for (const ResolvedSeed& seed : seeds) {
+    offered_.insert(seed.probe.recording);
+    accepted_.push_back(seed.fingerprint);
+  }
+}
+
+bool DistinctRecordings::Offer(const Found& found) {
+  if (!offered_.insert(found.match.track.recording).second ||
+      std::ranges::any_of(
+          accepted_, [&](const Fingerprint& other) { return other.Matches(found.fingerprint); })) {
+    return false;
+  }
+  accepted_.push_back(found.fingerprint);
+  return true;
 }
 
 }  // namespace akin

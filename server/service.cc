@@ -61,12 +61,29 @@ class Service final : public v1::Akin::Service {
     return Reply(akin::Name(library_, *request), response);                                        \
   }
   // NOLINTEND(bugprone-macro-parentheses)
+  AKIN_UNARY_CALL(CheckSources, CheckSourcesRequest, CheckSourcesResponse)
+  AKIN_UNARY_CALL(ListSources, ListSourcesRequest, ListSourcesResponse)
+  AKIN_UNARY_CALL(DeleteSources, DeleteSourcesRequest, DeleteTracksResponse)
+  AKIN_UNARY_CALL(EditTags, EditTagsRequest, EditTagsResponse)
+  AKIN_UNARY_CALL(SimilarBatch, SimilarBatchRequest, SimilarBatchResponse)
+  AKIN_UNARY_CALL(Playlist, PlaylistRequest, TrackList)
+  AKIN_UNARY_CALL(Path, PathRequest, TrackList)
   AKIN_UNARY_CALL(GetTrack, GetTrackRequest, Track)
   AKIN_UNARY_CALL(ListTracks, ListTracksRequest, ListTracksResponse)
   AKIN_UNARY_CALL(DeleteTracks, DeleteTracksRequest, DeleteTracksResponse)
   AKIN_UNARY_CALL(Similar, SimilarRequest, SimilarResponse)
   AKIN_UNARY_CALL(Classify, ClassifyRequest, Classification)
 #undef AKIN_UNARY_CALL
+
+  grpc::Status FindDuplicates(ServerContext* context, const v1::FindDuplicatesRequest* request,
+                              grpc::ServerWriter<v1::TrackList>* writer) override {
+    const auto groups =
+        akin::FindDuplicates(library_, *request, [context] { return context->IsCancelled(); });
+    if (groups.ok()) {
+      for (const v1::TrackList& group : *groups) writer->Write(group);
+    }
+    return ToGrpc(groups.status());
+  }
 
   grpc::Status GetInfo(ServerContext* /*context*/, const v1::GetInfoRequest* request,
                        v1::Info* response) override {

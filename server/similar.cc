@@ -7,9 +7,7 @@ namespace akin {
 
 absl::StatusOr<v1::SimilarResponse> Similar(Library& library, const v1::SimilarRequest& request) {
   AKIN_ASSIGN_OR_RETURN(const size_t k, ParseCount("k", request.k(), 10, kMaxNeighbours));
-  AKIN_ASSIGN_OR_RETURN(
-      const SeededSearch search,
-      SeededSearch::Create(library, request.kind(), request.seeds(), request.filter()));
+  AKIN_ASSIGN_OR_RETURN(const SeededSearch search, SeededSearch::Create(library, request));
   AKIN_ASSIGN_OR_RETURN(const std::vector<Found> nearest,
                         search.Nearest(k, [](const Facets& /*track*/) { return true; }));
   v1::SimilarResponse response;
@@ -22,12 +20,31 @@ absl::StatusOr<v1::SimilarResponse> Similar(Library& library, const v1::SimilarR
   return response;
 }
 
+absl::StatusOr<v1::SimilarBatchResponse> SimilarBatch(Library& library,
+                                                      const v1::SimilarBatchRequest& request) {
+  AKIN_RETURN_IF_ERROR(CheckSize("queries", request.queries_size(), kMaxBatchQueries));
+  int neighbours = 0;
+  for (const v1::SimilarRequest& query : request.queries())
+    neighbours += std::clamp(query.k(), 0, kMaxNeighbours);
+  AKIN_RETURN_IF_ERROR(CheckSize("neighbours", neighbours, kMaxBatchNeighbours));
+  v1::SimilarBatchResponse response;
+  for (const v1::SimilarRequest& query : request.queries()) {
+    absl::StatusOr<v1::SimilarResponse> answer = Similar(library, query);
+    v1::SimilarBatchResponse::Result& result = *response.add_results();
+    result.set_code(answer.status().raw_code());
+    result.set_message(std::string(answer.status().message()));
+    if (answer.ok()) *result.mutable_response() = *std::move(answer);
+  }
+  return response;
+}
+
 absl::StatusOr<v1::SimilarResponse> SimilarToAudio(Library& library,
                                                    const v1::SimilarToAudioRequest::Header& header,
                                                    const Upload& upload) {
   v1::DescribeRequest::Header describe;
   describe.set_kind(header.query().kind());
   *describe.mutable_source() = header.source();
+  *describe.mutable_range() = header.range();
   v1::SimilarRequest request = header.query();
   AKIN_ASSIGN_OR_RETURN(*request.add_seeds()->mutable_description(),
                         Describe(library, describe, upload));
@@ -39,7 +56,8 @@ absl::StatusOr<v1::Description> Describe(Library& library,
                                          const Upload& upload) {
   AKIN_ASSIGN_OR_RETURN(const Role role, ParseKind(header.kind()));
   AKIN_RETURN_IF_ERROR(ParseSource(header.source()).status());
-  AKIN_ASSIGN_OR_RETURN(const Heard heard, Listen(library.analyser(), upload));
+  AKIN_ASSIGN_OR_RETURN(const TimeRange range, ParseRange(header.range()));
+  AKIN_ASSIGN_OR_RETURN(const Heard heard, Listen(library.analyser(), upload, range));
   const ModelSummary& model = library.analyser().models().at(role);
   const std::vector<float>& values = heard.analysis.descriptors.at(role);
   v1::Description description;
@@ -47,8 +65,10 @@ absl::StatusOr<v1::Description> Describe(Library& library,
   description.mutable_values()->Assign(values.begin(), values.end());
   description.set_metric(model.space.metric() == Metric::kL1 ? "l1" : "cosine");
   description.set_recording(heard.recording);
+  description.set_fingerprint(heard.analysis.fingerprint.bytes());
   description.set_artist(heard.info.tags.artist);
   *description.mutable_source() = header.source();
+  *description.mutable_range() = header.range();
   return description;
 }
 

@@ -2,12 +2,16 @@
 #include "server/messages.h"
 #include "server/operations.h"
 #include "server/request_limits.h"
+#include "server/text_search.h"
+#include "server/track_filter.h"
 
 namespace akin {
 
 absl::StatusOr<v1::Track> GetTrack(Library& library, const v1::GetTrackRequest& request) {
   AKIN_ASSIGN_OR_RETURN(const auto snapshot, library.Read());
-  AKIN_ASSIGN_OR_RETURN(const Track track, snapshot->GetTrack(request.id()));
+  AKIN_ASSIGN_OR_RETURN(const Track track, request.has_text()
+                                               ? FindByText(*snapshot, request.text())
+                                               : snapshot->GetTrack(request.id()));
   v1::Track message;
   ToMessage(track, message);
   return message;
@@ -22,24 +26,59 @@ absl::StatusOr<v1::ListTracksResponse> ListTracks(Library& library,
     return InvalidArgument("the page token did not come from this call");
   }
   AKIN_ASSIGN_OR_RETURN(const auto snapshot, library.Read());
+  AKIN_ASSIGN_OR_RETURN(const TrackFilter filter, TrackFilter::Create(request.filter(), *snapshot));
+  AKIN_ASSIGN_OR_RETURN(const TextQuery text, TextQuery::Create(request.text()));
+  AKIN_ASSIGN_OR_RETURN(const Role role, ParseKind(request.kind()));
+
   v1::ListTracksResponse response;
-  if (request.has_source()) {
-    AKIN_ASSIGN_OR_RETURN(const SourceName name, ParseSource(request.source()));
-    AKIN_ASSIGN_OR_RETURN(const std::vector<Track> tracks, snapshot->TracksOf(name));
-    for (const Track& track : tracks) ToMessage(track, *response.add_tracks());
-    return response;
-  }
   size_t bytes = 0;
-  AKIN_RETURN_IF_ERROR(snapshot->ScanTracks(after, [&](const Track& track) {
-    if (static_cast<size_t>(response.tracks_size()) == page_size || bytes > kMaxPageBytes) {
+  absl::Status failure;
+  const auto offer = [&](const Track& track) {
+    if (!filter.Passes(track) || !text.Fits(track)) return true;
+    if (!request.has_source() &&
+        (response.tracks_size() == static_cast<int>(page_size) || bytes > kMaxPageBytes)) {
       response.set_next_page_token(absl::StrCat(response.tracks().rbegin()->id()));
       return false;
     }
-    v1::Track& message = *response.add_tracks();
-    ToMessage(track, message);
-    bytes += message.ByteSizeLong();
-    return true;
-  }));
+    ToMessage(track, *response.add_tracks());
+    bytes += response.tracks().rbegin()->ByteSizeLong();
+    if (!request.has_kind()) return true;
+    absl::StatusOr<Analysis> analysis = snapshot->GetAnalysis(track.id);
+    failure = analysis.status();
+    auto& values = *response.add_descriptors()->mutable_values();
+    if (analysis.ok() && library.IsSound(role, analysis->descriptors[role])) {
+      values.Assign(analysis->descriptors[role].begin(), analysis->descriptors[role].end());
+      bytes += sizeof(float) * values.size();
+    }
+    return analysis.ok();
+  };
+  if (request.has_source()) {
+    AKIN_ASSIGN_OR_RETURN(const SourceName name, ParseSource(request.source()));
+    AKIN_ASSIGN_OR_RETURN(const std::vector<Track> tracks, snapshot->TracksOf(name));
+    std::ranges::all_of(tracks, offer);
+  } else {
+    AKIN_RETURN_IF_ERROR(snapshot->ScanTracks(after, offer));
+  }
+  AKIN_RETURN_IF_ERROR(failure);
+  return response;
+}
+
+absl::StatusOr<v1::EditTagsResponse> EditTags(Library& library,
+                                              const v1::EditTagsRequest& request) {
+  AKIN_RETURN_IF_ERROR(CheckSize("edits", request.edits_size(), kMaxBatchSize));
+  std::vector<TrackEdit> edits;
+  for (const v1::EditTagsRequest::Edit& message : request.edits()) {
+    TrackEdit& edit = edits.emplace_back(TrackEdit{message.track_id(), message.reset(), {}});
+    AKIN_ASSIGN_OR_RETURN(edit.tags, ParseEdits(message.tags()));
+    if (message.has_source()) {
+      AKIN_ASSIGN_OR_RETURN(edit.target, ParseSource(message.source()));
+    } else if (!message.has_track_id()) {
+      return InvalidArgument("an edit names no track");
+    }
+  }
+  AKIN_ASSIGN_OR_RETURN(const TrackChanges changes, library.EditTags(edits));
+  v1::EditTagsResponse response;
+  response.set_applied_count(changes.applied_edits);
   return response;
 }
 
@@ -59,6 +98,7 @@ absl::StatusOr<v1::Info> GetInfo(Library& library, const v1::GetInfoRequest& /*r
   v1::Info info;
   info.set_version(AKIN_VERSION);
   info.set_track_count(counts.tracks);
+  info.set_failed_count(counts.failed_sources);
   for (const auto& [role, model] : library.analyser().models()) {
     v1::ModelInfo& message = *info.add_models();
     message.set_role(RoleName(role));

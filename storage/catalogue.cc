@@ -43,18 +43,45 @@ absl::Status PutTrack(Database& database, int64_t source_id, const NewTrack& tra
       database.QueryInt(
           R"sql(
       INSERT INTO tracks (id, source_id, number, start_seconds, duration_seconds, recording,
-                          title, artist, album, genre, year, predicted_genre, prediction)
+                          title, artist, album, genre, year, predicted_genre, prediction,
+                          fingerprint)
       VALUES ((SELECT id FROM tracks WHERE source_id = ?1 AND number = ?2),
-              ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)
+              ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)
       ON CONFLICT DO UPDATE SET (start_seconds, duration_seconds, recording, title, artist, album,
-                                 genre, year, predicted_genre, prediction)
-                              = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)
+                                 genre, year, predicted_genre, prediction, fingerprint)
+                              = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)
       RETURNING id)sql",
           {source_id, track.number, track.range.start_seconds, track.duration_seconds,
            track.recording, tags.title, tags.artist, tags.album, tags.genre, tags.year,
-           track.analysis.genre.SureGenre(), Blob{track.analysis.genre.Serialise()}}));
+           track.analysis.genre.SureGenre(), Blob{track.analysis.genre.Serialise()},
+           Blob{track.analysis.fingerprint.bytes()}}));
   AKIN_RETURN_IF_ERROR(ApplyEdits(database, *id, track.edits));
   return PutAnalysis(database, *id, track.analysis);
+}
+
+absl::Status DeleteSource(Database& database, const SourceName& name, TrackChanges& changes) {
+  AKIN_ASSIGN_OR_RETURN(const std::vector<Track> tracks, CatalogueReader(database).TracksOf(name));
+  for (const Track& track : tracks) changes.removed.push_back(track.id);
+  return database.Run("DELETE FROM sources WHERE uri = ? AND origin = ?", {name.uri, name.origin});
+}
+
+// Gives the source at `old_uri` the name of `source`, in place of whatever has that name.
+absl::Status Move(Database& database, const Source& source, const std::string& old_uri,
+                  TrackChanges& changes) {
+  const SourceName& name = source.name;
+  AKIN_ASSIGN_OR_RETURN(const auto old,
+                        CatalogueReader(database).FindSource({name.origin, old_uri}));
+  if (!old || old->audio_hash != source.audio_hash || old_uri == name.uri) return absl::OkStatus();
+  AKIN_RETURN_IF_ERROR(DeleteSource(database, name, changes));
+  changes.moved = true;
+  return database.Run("UPDATE sources SET uri = ? WHERE uri = ? AND origin = ?",
+                      {name.uri, old_uri, name.origin});
+}
+
+absl::StatusOr<std::vector<Track>> TargetsOf(const CatalogueReader& reader, const TrackEdit& edit) {
+  if (const auto* name = std::get_if<SourceName>(&edit.target)) return reader.TracksOf(*name);
+  AKIN_ASSIGN_OR_RETURN(Track track, reader.GetTrack(std::get<TrackId>(edit.target)));
+  return std::vector{std::move(track)};
 }
 
 }  // namespace
@@ -106,8 +133,10 @@ absl::StatusOr<TrackChanges> Catalogue::Write(
 }
 
 absl::StatusOr<TrackChanges> Catalogue::PutSource(const Source& source,
-                                                  std::span<const NewTrack> tracks) {
+                                                  std::span<const NewTrack> tracks,
+                                                  const std::string& moved_from) {
   return Write([&](Database& database, TrackChanges& changes) -> absl::Status {
+    AKIN_RETURN_IF_ERROR(Move(database, source, moved_from, changes));
     AKIN_ASSIGN_OR_RETURN(
         const std::optional<int64_t> source_id,
         database.QueryInt(
@@ -141,6 +170,43 @@ absl::StatusOr<TrackChanges> Catalogue::RemoveTracks(std::span<const TrackId> id
                        "AND NOT EXISTS (SELECT 1 FROM tracks WHERE source_id = ?1)",
                        {track.source_id}));
       changes.removed.push_back(id);
+    }
+    return absl::OkStatus();
+  });
+}
+
+absl::StatusOr<TrackChanges> Catalogue::PutFailure(const Source& source) {
+  return Write([&](Database& database, TrackChanges& /*changes*/) {
+    return database.Run(
+        "INSERT INTO sources (uri, origin, stamp, failure) VALUES (?1, ?2, ?3, ?4) "
+        "ON CONFLICT DO UPDATE SET stamp = ?3, failure = ?4",
+        {source.name.uri, source.name.origin, source.stamp, source.failure});
+  });
+}
+
+absl::StatusOr<TrackChanges> Catalogue::RemoveSources(std::span<const SourceName> names) {
+  return Write([&](Database& database, TrackChanges& changes) -> absl::Status {
+    for (const SourceName& name : names)
+      AKIN_RETURN_IF_ERROR(DeleteSource(database, name, changes));
+    return absl::OkStatus();
+  });
+}
+
+absl::StatusOr<TrackChanges> Catalogue::EditTags(std::span<const TrackEdit> edits) {
+  return Write([&](Database& database, TrackChanges& changes) -> absl::Status {
+    const CatalogueReader reader(database);
+    for (const TrackEdit& edit : edits) {
+      AKIN_ASSIGN_OR_RETURN(const std::vector<Track> targets, TargetsOf(reader, edit));
+      if (!targets.empty()) ++changes.applied_edits;
+      for (const Track& track : targets) {
+        AKIN_RETURN_IF_ERROR(
+            database.Run("UPDATE tracks SET (edited_title, edited_artist, edited_album, "
+                         "edited_genre, edited_year) "
+                         "= (NULL, NULL, NULL, NULL, NULL) WHERE id = ? AND ?",
+                         {track.id, edit.reset}));
+        AKIN_RETURN_IF_ERROR(ApplyEdits(database, track.id, edit.tags));
+        AKIN_ASSIGN_OR_RETURN(changes.written.emplace_back(), reader.GetTrack(track.id));
+      }
     }
     return absl::OkStatus();
   });

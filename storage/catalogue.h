@@ -38,8 +38,16 @@ class Catalogue {
   absl::StatusOr<std::unique_ptr<Snapshot>> Read() const;
 
   // Makes `tracks` the tracks of `source`. One whose number the source has already keeps its id and
-  // its edits; numbers that are left out are removed.
-  absl::StatusOr<TrackChanges> PutSource(const Source& source, std::span<const NewTrack> tracks);
+  // its edits; numbers that are left out are removed. If the same origin has the same audio at
+  // `moved_from`, that source first takes the new name.
+  absl::StatusOr<TrackChanges> PutSource(const Source& source, std::span<const NewTrack> tracks,
+                                         const std::string& moved_from = "");
+  // Remembers the source's stamp and failure, and leaves its tracks alone.
+  absl::StatusOr<TrackChanges> PutFailure(const Source& source);
+  // With their tracks. Unknown names are passed over.
+  absl::StatusOr<TrackChanges> RemoveSources(std::span<const SourceName> names);
+  // NOT_FOUND for an unknown id; an unknown source is passed over.
+  absl::StatusOr<TrackChanges> EditTags(std::span<const TrackEdit> edits);
 
   // NOT_FOUND, and nothing is removed, if an id is unknown. A source goes with its last track.
   absl::StatusOr<TrackChanges> RemoveTracks(std::span<const TrackId> ids);

@@ -1,6 +1,5 @@
 #include "storage/catalogue_reader.h"
 
-#include "common/text.h"
 #include "models/math/half.h"
 
 namespace akin {
@@ -29,9 +28,13 @@ Track ReadTrack(SqlRow& row) {
           .predicted_genre = row.Text()};
 }
 
-std::string SelectSources(absl::string_view rest) {
-  return absl::StrCat("SELECT origin, uri, stamp, audio_hash, failure FROM sources ", rest);
+std::string SelectSources(absl::string_view rest, absl::string_view more = "") {
+  return absl::StrCat("SELECT origin, uri, stamp, audio_hash, failure", more, " FROM sources ",
+                      rest);
 }
+
+// Sorts above every URI that starts with `prefix`, since UTF-8 never uses this byte.
+std::string EndOfPrefix(const std::string& prefix) { return prefix + "\xFF"; }
 
 Source ReadSource(SqlRow& row) {
   return {{row.Text(), row.Text()}, row.Text(), row.Text(), row.Text()};
@@ -89,7 +92,8 @@ absl::StatusOr<Analysis> CatalogueReader::GetAnalysis(TrackId id) const {
       database_.QueryAll("SELECT prediction FROM tracks WHERE id = ?", {id},
                          [](SqlRow& row) { return GenrePrediction::Parse(row.Bytes()); }));
   if (predictions.empty()) return NoSuchTrack(id);
-  Analysis analysis{{}, std::move(predictions.front())};
+  Analysis analysis{{}, std::move(predictions.front()), {}};
+  AKIN_ASSIGN_OR_RETURN(analysis.fingerprint, GetFingerprint(id));
   AKIN_RETURN_IF_ERROR(database_.Query(
       "SELECT role, vector FROM descriptors JOIN models m ON m.id = model_id WHERE track_id = ?",
       {id}, [&](SqlRow row) {
@@ -127,6 +131,42 @@ absl::StatusOr<std::optional<Source>> CatalogueReader::FindSource(const SourceNa
                                            {name.uri, name.origin}, ReadSource));
   if (sources.empty()) return std::nullopt;
   return std::move(sources.front());
+}
+
+absl::StatusOr<Fingerprint> CatalogueReader::GetFingerprint(TrackId id) const {
+  Fingerprint fingerprint;
+  AKIN_RETURN_IF_ERROR(
+      database_.Query("SELECT fingerprint FROM tracks WHERE id = ?", {id}, [&](SqlRow row) {
+        fingerprint = Fingerprint(row.Text());
+        return false;
+      }));
+  return fingerprint;
+}
+
+absl::Status CatalogueReader::ScanSources(
+    const SourceName& prefix, const std::string& after,
+    const std::function<bool(const Source&, int track_count)>& visit) const {
+  return database_.Query(
+      SelectSources("WHERE uri >= ? AND uri < ? AND uri != ? AND origin = ? ORDER BY uri",
+                    ", (SELECT count(*) FROM tracks WHERE source_id = sources.id)"),
+      {std::max(prefix.uri, after), EndOfPrefix(prefix.uri), after, prefix.origin},
+      [&](SqlRow row) {
+        const Source source = ReadSource(row);
+        return visit(source, static_cast<int>(row.Int()));
+      });
+}
+
+absl::StatusOr<std::vector<std::string>> CatalogueReader::UrisOfAudio(
+    const std::string& origin, const std::string& audio_hash) const {
+  return database_.QueryAll("SELECT uri FROM sources WHERE audio_hash = ? AND origin = ? LIMIT 100",
+                            {Blob{audio_hash}, origin}, [](SqlRow& row) { return row.Text(); });
+}
+
+absl::StatusOr<std::vector<int64_t>> CatalogueReader::SourceIdsUnder(
+    const std::string& uri_prefix) const {
+  return database_.QueryAll("SELECT id FROM sources WHERE uri >= ? AND uri < ?",
+                            {uri_prefix, EndOfPrefix(uri_prefix)},
+                            [](SqlRow& row) { return row.Int(); });
 }
 
 }  // namespace akin

@@ -32,6 +32,8 @@ class CatalogueReader {
 
   // NOT_FOUND for an unknown id.
   absl::StatusOr<Analysis> GetAnalysis(TrackId id) const;
+  // Empty for an unknown id.
+  absl::StatusOr<Fingerprint> GetFingerprint(TrackId id) const;
   // That of any track of the recording.
   absl::StatusOr<std::optional<Analysis>> FindAnalysis(uint64_t recording) const;
   // Every track with its descriptor as stored, which the caller must check.
@@ -39,6 +41,15 @@ class CatalogueReader {
       Role role, const std::function<bool(const Track&, std::vector<float>)>& visit) const;
 
   absl::StatusOr<std::optional<Source>> FindSource(const SourceName& name) const;
+  // Of one origin and in the order of their URIs, from the first above `after`, each with the
+  // number of its tracks.
+  absl::Status ScanSources(const SourceName& prefix, const std::string& after,
+                           const std::function<bool(const Source&, int track_count)>& visit) const;
+  // Up to 100 files of the origin with this audio.
+  absl::StatusOr<std::vector<std::string>> UrisOfAudio(const std::string& origin,
+                                                       const std::string& audio_hash) const;
+  // Of any origin.
+  absl::StatusOr<std::vector<int64_t>> SourceIdsUnder(const std::string& uri_prefix) const;
 
  private:
   Database& database_;

@@ -58,12 +58,18 @@ void DescriptorIndex::Remove(TrackId id) {
 
 std::vector<Match> DescriptorIndex::Search(const SearchRequest& request) const {
   const absl::ReaderMutexLock lock(&mutex_);
-  std::vector<std::pair<Code, DistanceSpread>> seeds;
-  for (const Probe& probe : request.seeds) {
-    Code code = space_.Encode(probe.descriptor);
-    const DistanceSpread spread = Spread(SumDistances(code), probe.recording);
-    seeds.emplace_back(std::move(code), spread);
-  }
+  const auto prepare = [this](const std::vector<Probe>& probes) {
+    mutex_.AssertReaderHeld();
+    std::vector<std::pair<Code, DistanceSpread>> prepared;
+    for (const Probe& probe : probes) {
+      Code code = space_.Encode(probe.descriptor);
+      const DistanceSpread spread = Spread(SumDistances(code), probe.recording);
+      prepared.emplace_back(std::move(code), spread);
+    }
+    return prepared;
+  };
+  const auto seeds = prepare(request.seeds);
+  const auto unlike = prepare(request.unlike);
   std::vector<Match> best;  // A heap with the worst in front.
   for (size_t row = 0; row < tracks_.size() && request.count > 0; ++row) {
     float score = 0;
@@ -76,6 +82,12 @@ std::vector<Match> DescriptorIndex::Search(const SearchRequest& request) const {
     score /= seeds.size();
     const bool is_full = best.size() == request.count;
     if (is_full && score > best.front().score) continue;
+    float lowest = 0;
+    for (const auto& [code, spread] : unlike) {
+      lowest = std::min(
+          lowest, space_.Score(space_.CodeDistance(code, CodeAt(row)), spread, spreads_[row]));
+    }
+    score -= lowest / 2;
     Match match{tracks_[row], score};
     if ((is_full && !IsBetter(match, best.front())) || !request.accept(match.track)) continue;
     match.similarity = space_.Similarity(distances * space_.unit() / seeds.size());

@@ -21,6 +21,8 @@ struct Probe {
 struct SearchRequest {
   // At least one. A track's score is the mean of its scores to these.
   std::vector<Probe> seeds;
+  // The score rises by half of how far the lowest score to one of these is below 0.
+  std::vector<Probe> unlike;
   size_t count = 10;
   // Asked before a track may take one of the `count` places.
   std::function<bool(const Facets&)> accept;

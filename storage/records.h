@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "models/analysis/analyser.h"
@@ -41,6 +42,13 @@ struct TagEdits {
   std::optional<int> year;
 };
 
+struct TrackEdit {
+  std::variant<TrackId, SourceName> target;
+  // Drops the earlier edits first.
+  bool reset = false;
+  TagEdits tags;
+};
+
 struct NewTrack {
   // Identifies it within its source: 0 for a whole file.
   int number = 0;
@@ -70,6 +78,8 @@ struct Track {
 struct TrackChanges {
   std::vector<Track> written;
   std::vector<TrackId> removed;
+  bool moved = false;
+  int applied_edits = 0;
 };
 
 }  // namespace akin

@@ -48,6 +48,7 @@ CREATE TABLE tracks (
   predicted_genre TEXT NOT NULL,
   -- A StoredPrediction of model.proto.
   prediction BLOB NOT NULL,
+  fingerprint BLOB NOT NULL,
   UNIQUE (source_id, number)
 ) STRICT;
 CREATE INDEX tracks_by_recording ON tracks (recording);

@@ -11,24 +11,25 @@ add_dependencies(akin_test_support akin akin-server akin-train)
 function(akin_tests target)
   akin_program(${target} ${ARGN} akin_test_support GTest::gtest_main)
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-  target_compile_options(${target} PRIVATE -O1)
+  target_compile_options(${target} PRIVATE -O0)
   gtest_discover_tests(${target} NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                        PROPERTIES TIMEOUT 900)
 endfunction()
 
 akin_tests(unit_tests
-  SOURCES common/labels_test.cc common/text_and_files_test.cc
-          models/audio_test.cc models/evaluation_test.cc models/format_test.cc
-          models/genre_test.cc models/math_test.cc
-          models/mcrbm_test.cc models/neural_test.cc models/scattering_test.cc
+  SOURCES client/formats_test.cc
+          common/labels_test.cc common/text_and_files_test.cc
+          models/audio_test.cc models/awkward_files_test.cc models/evaluation_test.cc
+          models/format_test.cc models/genre_test.cc models/math_test.cc models/mcrbm_test.cc
+          models/neural_test.cc models/scattering_test.cc
           storage/catalogue_test.cc storage/descriptor_index_test.cc
   PRIVATE akin_training akin_storage)
 
 akin_tests(end_to_end_tests
-  SOURCES end_to_end/cli_test.cc end_to_end/genre_test.cc end_to_end/server_test.cc
-          end_to_end/trainer_test.cc
-  PRIVATE akin_api_grpc ${GRPC_REFLECTION_LIBRARY} nlohmann_json::nlohmann_json)
+  SOURCES end_to_end/cli_test.cc end_to_end/genre_test.cc end_to_end/questions_test.cc
+          end_to_end/rescan_test.cc end_to_end/server_test.cc end_to_end/trainer_test.cc
+  PRIVATE akin_api_grpc nlohmann_json::nlohmann_json)
 
 akin_tests(quality_tests
-  SOURCES quality/genre_test.cc quality/neighbours_test.cc
+  SOURCES quality/copies_test.cc quality/genre_test.cc quality/neighbours_test.cc
   PRIVATE akin_training nlohmann_json::nlohmann_json)

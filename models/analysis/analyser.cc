@@ -108,6 +108,7 @@ absl::Status Analyser::Load(Role role, const std::string& bytes) {
 
 absl::StatusOr<Analysis> Analyser::Analyse(const Sound& sound) const {
   Analysis analysis;
+  analysis.fingerprint = Fingerprint::Of(sound);
   Spectra spectra(sound);
   if (const auto& mcrbm = extractors_->mcrbm) {
     analysis.descriptors[Role::kMcRbm] = mcrbm->Describe(spectra.Mel(mcrbm->mel()));

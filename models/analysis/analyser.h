@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "models/analysis/model_files.h"
+#include "models/audio/fingerprint.h"
 #include "models/audio/sound.h"
 #include "models/distance/descriptor_space.h"
 #include "models/genre/prediction.h"
@@ -18,6 +19,7 @@ namespace akin {
 struct Analysis {
   std::map<Role, std::vector<float>> descriptors;
   GenrePrediction genre;
+  Fingerprint fingerprint;
 
   bool operator==(const Analysis&) const = default;
 };

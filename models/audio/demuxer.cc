@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <set>
 
@@ -53,6 +54,22 @@ int64_t LeadingId3Bytes(int fd) {
     offset += size + (has_footer ? 20 : 10);
   }
   return offset;
+}
+
+// Whether a WAV file's samples go on past the end that its header gives, as they do when a recorder
+// died before correcting it. Anything else that follows begins with a readable name.
+bool SamplesOutlastHeader(int fd, int64_t data_offset) {
+  struct {
+    std::array<char, 4> name;
+    uint32_t size;
+  } chunk{};
+  if (pread(fd, &chunk, 8, data_offset - 8) != 8 ||
+      std::memcmp(chunk.name.data(), "data", 4) != 0) {
+    return false;
+  }
+  const int64_t stated_end = data_offset + chunk.size + chunk.size % 2;
+  return pread(fd, &chunk, 8, stated_end) == 8 &&
+         !std::all_of(chunk.name.begin(), chunk.name.begin() + 3, absl::ascii_isalnum);
 }
 
 // The first four digits in a row: dates come as "1969", "1969-09-26" or "26/09/1969".
@@ -139,6 +156,10 @@ absl::Status Demuxer::OpenFormat(const AVInputFormat* container) {
                            FfmpegMessage(error), ")");
   }
   format_.reset(format);
+  if (std::strcmp(container->name, "wav") == 0 &&
+      SamplesOutlastHeader(window_.fd, avio_tell(io_.get()))) {
+    av_opt_set_int(format->priv_data, "ignore_length", 1, 0);
+  }
   return absl::OkStatus();
 }
 

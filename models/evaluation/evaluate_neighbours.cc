@@ -16,6 +16,7 @@ namespace {
 
 struct HeardFile {
   uint64_t recording = 0;
+  Fingerprint fingerprint;
   std::string artist_tag;
   std::map<Role, Code> codes;
   MfccGaussian gaussian;
@@ -27,6 +28,7 @@ absl::StatusOr<HeardFile> Hear(const std::filesystem::path& path, const Analyser
   AKIN_ASSIGN_OR_RETURN(const Recording recording, DecodeFile(path));
   AKIN_ASSIGN_OR_RETURN(const Analysis analysis, analyser.Analyse(recording.sound));
   HeardFile heard{RecordingKey(recording.info.audio_hash, {}),
+                  analysis.fingerprint,
                   recording.info.tags.artist,
                   {},
                   MfccGaussian::Fit(recording.sound)};
@@ -102,9 +104,13 @@ NeighbourLists Rank(const Dataset& dataset, const std::vector<HeardFile>& heard,
       }
       candidates.emplace_back(distance(query, other), heard[other].recording, other);
     }
-    const auto end = candidates.begin() + std::min(kMaxVoters, candidates.size());
-    std::partial_sort(candidates.begin(), end, candidates.end());
-    for (auto it = candidates.begin(); it != end; ++it) lists[query].push_back(std::get<2>(*it));
+    std::ranges::make_heap(candidates, std::greater());
+    for (; !candidates.empty() && lists[query].size() < kMaxVoters; candidates.pop_back()) {
+      std::ranges::pop_heap(candidates, std::greater());
+      const size_t other = std::get<2>(candidates.back());
+      if (!heard[query].fingerprint.Matches(heard[other].fingerprint))
+        lists[query].push_back(other);
+    }
   });
   return lists;
 }

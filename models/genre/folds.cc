@@ -2,31 +2,22 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 #include <set>
+
+#include "common/disjoint_sets.h"
 
 namespace akin {
 namespace {
 
 std::vector<std::vector<size_t>> Groups(std::span<const FoldItem> items, bool keep_apart) {
-  std::vector<size_t> parents(items.size());
-  std::iota(parents.begin(), parents.end(), 0);
-  const auto root = [&](size_t i) {
-    while (parents[i] != i) i = parents[i] = parents[parents[i]];
-    return i;
-  };
+  DisjointSets groups(items.size());
   for (const auto key : {&FoldItem::artist, &FoldItem::audio_hash}) {
     std::map<std::string, size_t> first;
     for (size_t i = 0; keep_apart && i < items.size(); ++i) {
-      if ((items[i].*key).empty()) continue;
-      const size_t other = root(first.emplace(items[i].*key, i).first->second);
-      parents[root(i)] = other;
+      if (!(items[i].*key).empty()) groups.Join(i, first.emplace(items[i].*key, i).first->second);
     }
   }
-  std::vector<std::vector<size_t>> groups(items.size());
-  for (size_t i = 0; i < items.size(); ++i) groups[root(i)].push_back(i);
-  std::erase_if(groups, [](const std::vector<size_t>& group) { return group.empty(); });
-  return groups;
+  return groups.Sets();
 }
 
 }  // namespace

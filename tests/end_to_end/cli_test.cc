@@ -1,56 +1,37 @@
 #include <csignal>
-#include <nlohmann/json.hpp>
 
-#include "client/uri.h"
-#include "tests/support/programs.h"
-#include "tests/support/synthetic_audio.h"
+#include "tests/support/collection.h"
 
 namespace akin {
 namespace {
 
-using nlohmann::json;
-
-class CliTest : public testing::Test {
+class CliTest : public CollectionTest {
  protected:
-  // Each line of a command that must succeed.
-  std::vector<json> Json(Arguments arguments) {
-    arguments.insert(arguments.begin(), "--json");
-    const Outcome outcome = server_.Cli(arguments);
-    EXPECT_EQ(outcome.exit_status, 0) << outcome.err;
-    std::vector<json> lines;
-    for (const std::string& line : outcome.Lines()) lines.push_back(json::parse(line));
-    return lines;
-  }
-
-  TempFolder folder_;
-  TestServer server_{folder_ / "library.db"};
-  const std::string piano_ = folder_.Write("music/piano.wav", Wav({Music(Style::kPiano, 1, 3)}));
-  const std::string more_ = folder_.Write("music/a/b c.WAV", Wav({Music(Style::kPiano, 2, 3)}));
-  const std::string drums_ = folder_.Write("music/drums.wav", Wav({Music(Style::kDrums, 1, 3)}));
+  const std::string piano_ = Song("piano.wav", 1);
+  const std::string more_ = Song("a/b c.WAV", 2);
+  const std::string drums_ = Song("drums.wav", 1, Style::kDrums);
 };
 
 TEST_F(CliTest, JsonFollowsTheContract) {
   const std::string labels = folder_.Write(
       "music/labels.csv", "path,genre\npiano.wav,keys\na/b c.WAV,keys\ndrums.wav,beat\n");
-  EXPECT_EQ(Json({"add", folder_ / "music", "--labels", labels}).size(), 3);
-  const std::vector<json> tracks = Json({"list"});
+  EXPECT_EQ(Ask({"add", folder_ / "music", "--labels", labels}).size(), 3);
+  const std::vector<Json> tracks = Ask({"list"});
   ASSERT_EQ(tracks.size(), 3);
   for (const char* field : {"id", "uri", "title", "artist", "album", "genre", "durationSeconds"}) {
     EXPECT_TRUE(tracks[0].contains(field)) << field;
   }
 
-  const json neighbours =
-      Json({"similar", folder_ / "music/a/../piano.wav"}).at(0).at("neighbours");
+  const Json neighbours = Ask({"similar", folder_ / "music/a/../piano.wav"}).at(0).at("neighbours");
   ASSERT_EQ(neighbours.size(), 2);
   EXPECT_EQ(neighbours[0]["track"]["uri"], FileUri(more_));
   EXPECT_LT(neighbours[0]["distance"], neighbours[1]["distance"]);
-  const std::string id = Json({"info", piano_}).at(0).at("id");
-  EXPECT_EQ(Json({"similar", id}).at(0).at("neighbours"), neighbours);
-  EXPECT_EQ(
-      Json({"similar", id, more_, "-k", "5", "--descriptor", "mcrbm"})[0]["neighbours"].size(), 1);
+  const std::string id = Ask({"info", piano_}).at(0).at("id");
+  EXPECT_EQ(Ask({"similar", id}).at(0).at("neighbours"), neighbours);
+  EXPECT_EQ(Ask({"similar", id, more_, "-k", "5", "--descriptor", "mcrbm"})[0]["neighbours"].size(),
+            1);
 
-  const std::vector<json> answers =
-      Json({"classify", piano_, drums_, "--method", "knn", "-k", "1"});
+  const std::vector<Json> answers = Ask({"classify", piano_, drums_, "--method", "knn", "-k", "1"});
   ASSERT_EQ(answers.size(), 2);
   EXPECT_EQ(answers[0]["uri"], FileUri(piano_));
   EXPECT_EQ(answers[0]["genres"][0]["name"], "keys");
@@ -68,8 +49,8 @@ TEST_F(CliTest, AFailureIsNamedAndTheOtherFilesAreStillDone) {
 }
 
 TEST_F(CliTest, RemovesByIdOrByAFileThatIsGone) {
-  const std::string id = Json({"add", piano_}).at(0).at("id");
-  Json({"add", more_, drums_});
+  const std::string id = Ask({"add", piano_}).at(0).at("id");
+  Ask({"add", more_, drums_});
   std::filesystem::remove(drums_);
   const Outcome outcome = server_.Cli({"remove", id, "999", drums_});
   EXPECT_EQ(outcome.exit_status, 1);

@@ -1,0 +1,141 @@
+#include "client/options.h"
+
+#include <cmath>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
+
+namespace akin {
+namespace {
+
+namespace fs = std::filesystem;
+
+// "90", "1:30" or "1:02:03.5" as seconds; a year is a plain number too.
+double ParseClock(const std::string& flag, absl::string_view text) {
+  double total = 0;
+  for (const absl::string_view part : absl::StrSplit(text, ':')) {
+    double value = 0;
+    if (!absl::SimpleAtod(part, &value) || !std::isfinite(value) || value < 0) {
+      throw CLI::ValidationError(
+          flag, absl::StrCat("\"", text, "\" is not a number, or a time like 1:30"));
+    }
+    total = 60 * total + value;
+  }
+  return total;
+}
+
+// "A-B", "A-", "-B", or a single value, which stands for all that rounds to it.
+v1::Range ParseRange(const std::string& flag, const std::string& text) {
+  const std::vector<std::string> ends = absl::StrSplit(text, absl::MaxSplits('-', 1));
+  const double slack = ends.size() == 1 ? 0.5 : 0;
+  v1::Range range;
+  if (!ends.front().empty() || ends.back().empty())
+    range.set_min(ParseClock(flag, ends.front()) - slack);
+  if (!ends.back().empty()) range.set_max(ParseClock(flag, ends.back()) + slack);
+  if (range.has_max() && range.min() > range.max())
+    throw CLI::ValidationError(flag, "it ends before it starts");
+  return range;
+}
+
+// Takes one value each time it is given, so that it cannot swallow the seeds after it.
+CLI::Option* AddRepeatable(CLI::App& command, const std::string& flag, const std::string& help,
+                           const std::function<void(const std::string&)>& take) {
+  const auto take_all = [take](const std::vector<std::string>& values) {
+    std::ranges::for_each(values, take);
+  };
+  return command.add_option_function<std::vector<std::string>>(flag, take_all, help)
+      ->allow_extra_args(false);
+}
+
+void AddCriteria(CLI::App& command, const std::string& prefix, const std::string& verb,
+                 const std::function<v1::Criteria&()>& criteria) {
+  const auto add = [&](const char* name, const char* type, const char* what,
+                       const std::function<void(const std::string&)>& take) {
+    return AddRepeatable(command, prefix + name, verb + what, take)
+        ->type_name(type)
+        ->group("Filters");
+  };
+  add("artist", "NAME", " this artist",
+      [=](const auto& text) { criteria().add_artists(ToValidUtf8(text)); });
+  add("album", "NAME", " this album",
+      [=](const auto& text) { criteria().add_albums(ToValidUtf8(text)); });
+  add("genre", "NAME", " this genre tag",
+      [=](const auto& text) { criteria().add_genres(ToValidUtf8(text)); });
+  add("predicted-genre", "NAME", " this predicted genre",
+      [=](const auto& text) { criteria().add_predicted_genres(ToValidUtf8(text)); });
+  add("under", "FOLDER", " the files in this folder", [=](const std::string& text) {
+    std::error_code error;
+    criteria().add_uri_prefixes(
+        FileUri(fs::weakly_canonical(fs::absolute(text, error), error) / ""));
+  });
+  add("uri-prefix", "TEXT", " URIs that start so",
+      [=](const auto& text) { criteria().add_uri_prefixes(ToValidUtf8(text)); });
+  add("year", "RANGE", " these years: 1969, 1960-1979 or 1990-", [=](const std::string& text) {
+    *criteria().mutable_year() = ParseRange(prefix + "year", text);
+  })->expected(1);
+  add("length", "RANGE", " these lengths: 2:00-5:30, 0-90 or 10:00-", [=](const std::string& text) {
+    *criteria().mutable_duration_seconds() = ParseRange(prefix + "length", text);
+  })->expected(1);
+}
+
+}  // namespace
+
+const std::map<std::string, v1::DescriptorKind>& DescriptorNames() {
+  static const std::map<std::string, v1::DescriptorKind> kNames = {
+      {"default", v1::DESCRIPTOR_DEFAULT},
+      {"mcrbm", v1::DESCRIPTOR_MCRBM},
+      {"bottleneck", v1::DESCRIPTOR_BOTTLENECK}};
+  return kNames;
+}
+
+void AddFilter(CLI::App& command, v1::Filter& filter) {
+  AddCriteria(
+      command, "--", "Only", [&filter]() -> auto& { return *filter.mutable_include(); });
+  AddCriteria(
+      command, "--not-", "Not", [&filter]() -> auto& { return *filter.mutable_exclude(); });
+}
+
+void AddTimeRange(CLI::App& command, SearchOptions& search) {
+  const auto choose = [&search](const std::string& text) {
+    const v1::Range range = ParseRange("--range", text);
+    if (text.find('-') == std::string::npos || (range.has_max() && range.max() == range.min())) {
+      throw CLI::ValidationError("--range", "it needs a start and a later end, like 1:00-1:30");
+    }
+    search.range.emplace().set_start_seconds(range.min());
+    search.range->set_end_seconds(range.max());
+  };
+  command
+      .add_option_function<std::string>("--range", choose,
+                                        "Hear only this part of each song: 1:00-1:30 or 2:00-")
+      ->type_name("RANGE");
+}
+
+void AddSearch(CLI::App& command, SearchOptions& search) {
+  AddChoice(command, "--descriptor", search.kind, DescriptorNames(),
+            "What stands for a track's sound");
+  command
+      .add_flag_callback(
+          "--other-artists", [&search] { search.filter.set_exclude_seed_artists(true); },
+          "Not the seeds' own artists")
+      ->group("Filters");
+  AddFilter(command, search.filter);
+}
+
+void AddListOutput(CLI::App& command, ListOutput& output) {
+  command.add_option("-o,--output", output.file,
+                     "The M3U8 file to write (default: standard output)");
+  command.add_flag("--relative", output.relative, "Write paths relative to the playlist");
+  AddRepeatable(command, "--map", "Write paths under FROM as under TO, a folder or a URL",
+                [&output](const std::string& text) {
+                  const size_t equals = text.find('=');
+                  if (equals == 0 || equals == std::string::npos)
+                    throw CLI::ValidationError("--map", "it needs FROM=TO");
+                  output.format.prefix_map.emplace_back(text.substr(0, equals),
+                                                        text.substr(equals + 1));
+                })
+      ->type_name("FROM=TO");
+  command.add_flag("--plain", output.format.plain,
+                   "Leave out the tags that ffplay needs, with which mpv and VLC play one stream");
+}
+
+}  // namespace akin

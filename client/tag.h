@@ -1,0 +1,14 @@
+#pragma once
+
+#include <span>
+
+#include "client/client.h"
+#include "common/labels.h"
+
+namespace akin {
+
+// Makes the labels' cells that are not empty into edits. Returns how many of the files the library
+// has.
+absl::StatusOr<size_t> ImportLabels(const Client& client, std::span<const Label> labels);
+
+}  // namespace akin

@@ -1,0 +1,119 @@
+#include "models/audio/fingerprint.h"
+
+#include <chromaprint.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <memory>
+#include <mutex>
+
+#include "models/audio/resampler.h"
+#include "models/math/kernels.h"
+
+namespace akin {
+namespace {
+
+using Words = std::vector<uint32_t>;
+
+// Chromaprint's own rate. It gives eight words a second, after the first 2.6 s.
+constexpr int kRateHz = 11025;
+constexpr size_t kMaxPieceSamples = 20 * kSampleRateHz;
+constexpr size_t kMinWords = 24;
+constexpr size_t kMaxPieces = 3;
+// Copies are trimmed a little differently where a fade-out sinks into silence.
+constexpr ptrdiff_t kMaxShiftWords = 24;
+
+constexpr double kMatchBelow = 0.16;
+// Against itself a second later. Music differs by 0.3 or more, and a drone by next to nothing.
+constexpr double kMinChange = 0.2;
+
+Words Chromaprint(std::span<const float> samples) {
+  std::vector<int16_t> pcm;
+  for (const float sample : Resample(samples, kSampleRateHz, kRateHz)) {
+    pcm.push_back(static_cast<int16_t>(std::clamp(sample, -1.0F, 1.0F) * 32767));
+  }
+  // Making and freeing a context is not thread-safe with every FFT library that it may use.
+  static std::mutex setup;
+  std::unique_lock lock(setup);
+  const std::unique_ptr<ChromaprintContext, decltype(&chromaprint_free)> context(
+      chromaprint_new(CHROMAPRINT_ALGORITHM_TEST2), chromaprint_free);
+  lock.unlock();
+  uint32_t* raw = nullptr;
+  int size = 0;
+  Words words;
+  if (chromaprint_start(context.get(), kRateHz, 1) != 0 &&
+      chromaprint_feed(context.get(), pcm.data(), static_cast<int>(pcm.size())) != 0 &&
+      chromaprint_finish(context.get()) != 0 &&
+      chromaprint_get_raw_fingerprint(context.get(), &raw, &size) != 0) {
+    words.assign(raw, raw + size);
+    chromaprint_dealloc(raw);
+  }
+  lock.lock();
+  return words;
+}
+
+// Of `a` against `b` moved by `shift` words, over all that overlaps.
+AKIN_VECTOR_LOOPS double DifferingShare(std::span<const uint32_t> a, std::span<const uint32_t> b,
+                                        ptrdiff_t shift) {
+  if (shift < 0) std::swap(a, b);
+  a = a.subspan(std::min<size_t>(std::abs(shift), a.size()));
+  const size_t size = std::min(a.size(), b.size());
+  int differing = 0;
+  for (size_t i = 0; i < size; ++i) differing += std::popcount(a[i] ^ b[i]);
+  return size == 0 ? 1 : differing / (32.0 * size);
+}
+
+std::vector<Words> Pieces(const std::string& bytes) {
+  std::vector<Words> pieces;
+  for (size_t at = 0; at < bytes.size() && pieces.size() < kMaxPieces;) {
+    const size_t count = static_cast<uint8_t>(bytes[at++]);
+    if (count < kMinWords || at + 4 * count > bytes.size()) return {};
+    std::memcpy(pieces.emplace_back(count).data(), &bytes[at], 4 * count);
+    at += 4 * count;
+  }
+  return pieces;
+}
+
+}  // namespace
+
+Fingerprint Fingerprint::Of(const Sound& sound) {
+  std::string bytes;
+  double most_change = 0;
+  // Of a long piece's six excerpts, every other one.
+  for (size_t e = 0; e < std::min(sound.excerpts.size(), 2 * kMaxPieces); e += 2) {
+    const std::span<const float> excerpt = sound.excerpts[e];
+    const Words words = Chromaprint(excerpt.first(std::min(excerpt.size(), kMaxPieceSamples)));
+    if (words.size() < kMinWords) continue;
+    most_change = std::max(most_change, DifferingShare(words, words, 8));
+    bytes += static_cast<char>(words.size());
+    bytes.append(reinterpret_cast<const char*>(words.data()), 4 * words.size());
+  }
+  return Fingerprint(most_change < kMinChange ? "" : std::move(bytes));
+}
+
+double Fingerprint::Difference(const Fingerprint& other) const {
+  const std::vector<Words> ours = Pieces(bytes_);
+  const std::vector<Words> theirs = Pieces(other.bytes_);
+  if (ours.empty() || ours.size() != theirs.size()) return 1;
+  double sum = 0;
+  for (size_t piece = 0; piece < ours.size(); ++piece) {
+    const auto [shorter, longer] =
+        std::minmax({std::ssize(ours[piece]), std::ssize(theirs[piece])});
+    // A short clip is not a copy of the song that it was cut from.
+    if (longer - shorter > kMaxShiftWords) return 1;
+    double best = 1;
+    const ptrdiff_t reach = std::min(kMaxShiftWords, shorter / 3);
+    for (ptrdiff_t shift = -reach; shift <= reach; ++shift) {
+      best = std::min(best, DifferingShare(ours[piece], theirs[piece], shift));
+    }
+    sum += best;
+  }
+  return sum / ours.size();
+}
+
+bool Fingerprint::Matches(const Fingerprint& other) const {
+  return Difference(other) < kMatchBelow;
+}
+
+}  // namespace akin
