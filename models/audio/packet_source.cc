@@ -37,13 +37,14 @@ absl::Status PacketSource::Survey() {
   const int32_t layout[] = {codec.sample_rate, codec.ch_layout.nb_channels};
   XXH3_128bits_update(hash.get(), layout, sizeof layout);
 
+  double ticks = 0;
   size_t bytes = 0;
   size_t packets = 0;
   size_t untimed_packets = 0;
   while (FfmpegPtr<AVPacket> packet = survey_->Next()) {
     XXH3_128bits_update(hash.get(), packet->data, packet->size);
     const double seconds = Seconds(*packet);
-    info_.duration_seconds += seconds;
+    ticks += static_cast<double>(packet->duration);
     ++packets;
     if (seconds <= 0) ++untimed_packets;
     if (seconds < 0 || seconds > kMaxPacketSeconds || RestartsCodec(*packet, codec.codec_id)) {
@@ -55,6 +56,7 @@ absl::Status PacketSource::Survey() {
   }
   if (is_cancelled_()) return absl::CancelledError("cancelled");
   if (packets == 0) return InvalidArgument("the file holds no audio data");
+  info_.duration_seconds = ticks * stream().time_base.num / stream().time_base.den;
   // A damaged frame here and there has no duration either, and does no harm.
   if (untimed_packets * 100 > packets) can_skip_ = false;
 

@@ -55,8 +55,9 @@ std::vector<float> CodeAsMp3(std::vector<float> samples, int rate_hz, int bits_p
     pass_on(frame.get());
   }
   pass_on(nullptr);
-  decoded.resize(encoder->initial_padding + length);
-  return {decoded.begin() + encoder->initial_padding, decoded.end()};
+  // The packets tell the decoder to drop the encoder's delay.
+  decoded.resize(length);
+  return decoded;
 }
 
 // Multiplies what lies below `corner_hz` by `gain`.

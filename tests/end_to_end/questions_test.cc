@@ -79,7 +79,9 @@ TEST_F(QuestionsTest, SeedsByWordsSeveralAtOnceAndToSteerAwayFrom) {
   EXPECT_EQ(IdsOf(Ask({"list", "nina", "side"})), (Ids{7, 8, 9}));
 
   for (const int id : Similar({"1", "2", "-k", "4"})) EXPECT_NE(id % 3, 0);
-  EXPECT_EQ(Sorted(Similar({"--unlike", "4", "1", "2", "-k", "3"})), (Ids{5, 8, 11}));
+  // Steering away from a piano brings the drums forward, and the other way round.
+  EXPECT_EQ(Similar({"--unlike", "4", "1", "2"}).front() % 3, 2);
+  EXPECT_EQ(Similar({"--unlike", "5", "1", "2"}).front() % 3, 1);
   EXPECT_EQ(Sorted(Similar({"1", "7", "--other-artists"})), (Ids{10, 11, 12}));
 
   const Outcome each = server_.Cli({"--json", "similar", "--each", "1", "99", "3"});

@@ -26,17 +26,17 @@ std::string Cover(size_t bytes) {
 
 class AwkwardFileTest : public testing::Test {
  protected:
-  std::string Encode(const std::string& wav, const std::string& name, Arguments options = {}) {
+  std::string EncodeWav(const std::string& wav, const std::string& name, Arguments options = {}) {
     options.insert(options.begin(), {"-i", folder_.Write("input.wav", wav)});
     options.push_back(folder_ / name);
     return Contents(Ffmpeg(options));
   }
   std::string Encode(const std::string& name, const Arguments& options = {}) {
-    return Encode(Wav({music_}), name, options);
+    return EncodeWav(Wav({music_}), name, options);
   }
   std::string BareMp3(const Samples& samples, const std::string& rate_hz = "22050") {
-    return Encode(Wav({samples}), "a.mp3",
-                  {"-ar", rate_hz, "-id3v2_version", "0", "-write_xing", "0", "-q:a", "4"});
+    return EncodeWav(Wav({samples}), "a.mp3",
+                     {"-ar", rate_hz, "-id3v2_version", "0", "-write_xing", "0", "-q:a", "4"});
   }
 
   Recording Decode(const std::string& bytes) {
@@ -130,7 +130,7 @@ TEST_F(AwkwardFileTest, AnM4aWithItsIndexAtTheEndWholeOrCutOff) {
 }
 
 TEST_F(AwkwardFileTest, OfSeveralStreamsTheDefaultOne) {
-  ExpectMusic(Encode(
+  ExpectMusic(EncodeWav(
       Wav({Noise(1, 6)}), "a.mka",
       {"-i", wav_, "-map", "0", "-map", "1", "-disposition:0", "0", "-disposition:1", "default"}));
 }
@@ -138,7 +138,7 @@ TEST_F(AwkwardFileTest, OfSeveralStreamsTheDefaultOne) {
 TEST_F(AwkwardFileTest, DamageInTheMiddleOrATruncatedDownload) {
   for (const char* name : {"a.mp3", "a.flac", "a.ogg"}) {
     SCOPED_TRACE(name);
-    std::string bytes = Encode(Wav({Music(Style::kOrgan, 1, 12)}), name);
+    std::string bytes = EncodeWav(Wav({Music(Style::kOrgan, 1, 12)}), name);
     EXPECT_NEAR(Decode(bytes.substr(0, bytes.size() / 2)).info.duration_seconds, 5.5, 1.5);
     bytes.replace(bytes.size() / 2, 300, 300, 'x');
     EXPECT_GT(HeardSeconds(Decode(bytes).sound), 10);
@@ -154,9 +154,9 @@ TEST_F(AwkwardFileTest, ChainedOgg) {
     for (const char* second_rate_hz : {"48000", "16000"}) {
       SCOPED_TRACE(absl::StrCat(name, " ", second_rate_hz));
       const std::string first =
-          Encode(Wav({Tone(400, 40)}), name, {"-ar", "48000", "-compression_level", "0"});
-      ExpectTwoTones(first + Encode(Wav({Tone(700, 50)}), name,
-                                    {"-ar", second_rate_hz, "-compression_level", "0"}),
+          EncodeWav(Wav({Tone(400, 40)}), name, {"-ar", "48000", "-compression_level", "0"});
+      ExpectTwoTones(first + EncodeWav(Wav({Tone(700, 50)}), name,
+                                       {"-ar", second_rate_hz, "-compression_level", "0"}),
                      90);
     }
   }

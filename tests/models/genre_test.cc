@@ -83,14 +83,17 @@ TEST(StatisticsTest, TimbreHoldsTheLogarithmOfTheCovariance) {
   EXPECT_NEAR(timbre[80], std::log(0.001), 1e-2);
 }
 
-TEST(StatisticsTest, HarmonyHearsAFifthInAnyKey) {
+TEST(StatisticsTest, HarmonyTellsAMinorThirdFromAFourthInAnyKey) {
   for (const double root_hz : {440.0, 554.37, 659.26}) {
-    Samples fifth = Tone(root_hz, 2);
-    AddScaled(Tone(root_hz * 1.4983, 2), 1, fifth);
-    const Matrix magnitudes = MelSpectrogram({}).Magnitudes(fifth);
-    const std::vector<float> harmony = HarmonyStatistics({&magnitudes, 1});
-    // After 60 values come the intervals of 1 to 11 semitones; a fourth is a fifth upside down.
-    EXPECT_EQ(ArgMax(std::span(harmony).subspan(61, 5)) + 2, 5) << root_hz;
+    const auto strength = [&](int played, int asked) {
+      Samples chord = Tone(root_hz, 2);
+      AddScaled(Tone(root_hz * std::exp2(played / 12.0), 2), 1, chord);
+      const Matrix magnitudes = MelSpectrogram({}).Magnitudes(chord);
+      // After 60 values come the intervals of 1 to 11 semitones.
+      return HarmonyStatistics({&magnitudes, 1})[59 + asked];
+    };
+    EXPECT_GT(strength(3, 3), strength(5, 3) + 0.2) << root_hz;
+    EXPECT_GT(strength(5, 5), strength(3, 5) + 0.2) << root_hz;
   }
 }
 
