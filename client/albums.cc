@@ -69,6 +69,11 @@ std::map<fs::path, Album> FindAlbums(std::span<const fs::path> files) {
         // Both "album.cue" and "album.flac.cue" are usual.
         found = HasAudioName(path.stem()) ? audio.Find(path.stem()) : audio.WithStem(path.stem());
       }
+      // Beside many files, such a sheet is only left over from splitting the album.
+      if (found.empty() && std::ranges::count_if(files, HasAudioName) == 1) {
+        Remark(absl::StrCat(path.string(), ": not used, since its audio \"", entry.name,
+                            "\" is not there"));
+      }
       for (const fs::path& file : found) {
         const Album album{path, entry.cuts, WithContext(sheet.fault, path.filename().string())};
         const auto [known, is_new] = albums.emplace(file, album);

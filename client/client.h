@@ -5,7 +5,7 @@
 #include <string>
 
 #include "client/connection.h"
-#include "client/uri.h"
+#include "common/uri.h"
 
 namespace akin {
 

@@ -48,7 +48,7 @@ class Parser {
  public:
   void Read(absl::string_view line, size_t number) {
     std::string command = TakeWord(line);
-    if (command == "REM") command = TakeWord(line);
+    if (command == "REM") command += " " + TakeWord(line);
     if (command == "TRACK") EndTrack();
     line_ = number;
     if (command == "FILE") {
@@ -69,6 +69,7 @@ class Parser {
 
   CueSheet Finish() && {
     EndTrack();
+    if (sheet_.files.empty()) sheet_.fault.Update(InvalidArgument("it has no FILE line"));
     return std::move(sheet_);
   }
 
@@ -111,12 +112,10 @@ class Parser {
   void ReadTag(const std::string& command, const std::string& value) {
     if (value.empty()) return;
     v1::TagEdits& tags = track_ ? *track_->cut.mutable_tags() : album_;
-    uint32_t year = 0;
     if (command == "TITLE") track_ ? tags.set_title(value) : tags.set_album(value);
     if (command == "PERFORMER") tags.set_artist(value);
-    if (command == "GENRE") tags.set_genre(value);
-    if (command == "DATE" && absl::SimpleAtoi(value.substr(0, 4), &year))
-      tags.set_year(static_cast<int>(year));
+    if (command == "REM GENRE" || command == "GENRE") tags.set_genre(value);
+    if (command == "REM DATE" && YearOf(value) != 0) tags.set_year(YearOf(value));
   }
 
   void EndTrack() {

@@ -8,8 +8,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
-#include "client/uri.h"
 #include "common/text.h"
+#include "common/uri.h"
 
 namespace akin {
 namespace {

@@ -87,8 +87,10 @@ void AddReports(CLI::App& app, Action& action) {
 void AddExport(CLI::App& app, Action& action) {
   auto [command, options] =
       AddCommand(app, action, "export", "Write tracks and descriptors", RunExport);
-  command.add_option("-o,--output", options.file, "The file to write (default: standard output)");
+  command.add_option("-o,--output", options.file, "The file to write (default: standard output)")
+      ->check(IsNotAudio);
   const std::map<std::string, ExportFormat> formats = {{"csv", ExportFormat::kCsv},
+                                                       {"json", ExportFormat::kJsonLines},
                                                        {"jsonl", ExportFormat::kJsonLines},
                                                        {"npy", ExportFormat::kNpy}};
   const CLI::Option* format = AddChoice(command, "--format", options.format, formats,

@@ -122,8 +122,9 @@ void AddSearch(CLI::App& command, SearchOptions& search) {
 }
 
 void AddListOutput(CLI::App& command, ListOutput& output) {
-  command.add_option("-o,--output", output.file,
-                     "The M3U8 file to write (default: standard output)");
+  command
+      .add_option("-o,--output", output.file, "The M3U8 file to write (default: standard output)")
+      ->check(IsNotAudio);
   command.add_flag("--relative", output.relative, "Write paths relative to the playlist");
   AddRepeatable(command, "--map", "Write paths under FROM as under TO, a folder or a URL",
                 [&output](const std::string& text) {

@@ -5,8 +5,8 @@
 #include <cstdio>
 
 #include "absl/strings/str_format.h"
-#include "client/uri.h"
 #include "common/table.h"
+#include "common/uri.h"
 
 namespace akin {
 namespace {

@@ -44,7 +44,8 @@ fs::path NearestExistingFolder(fs::path path) {
   return path;
 }
 
-absl::StatusOr<int64_t> PruneFolder(const Client& client, const fs::path& folder, bool dry_run) {
+absl::StatusOr<int64_t> PruneFolder(const Client& client, const fs::path& folder,
+                                    const PruneOptions& options) {
   const bool holds_music = HoldsMusic(folder);
   std::map<fs::path, int64_t> spared;
   int64_t removed = 0;
@@ -55,7 +56,9 @@ absl::StatusOr<int64_t> PruneFolder(const Client& client, const fs::path& folder
     v1::DeleteSourcesRequest removal;
     removal.set_origin(client.origin);
     for (const v1::SourceState& source : page.sources()) {
-      if (!IsGone(source.uri())) continue;
+      if (!IsGone(source.uri()) ||
+          options.spared_names.contains(fs::path(DisplayName(source.uri())).filename()))
+        continue;
       const fs::path nearest =
           holds_music ? NearestExistingFolder(DisplayName(source.uri())) : folder;
       if (source.track_count() > 0 && (!holds_music || LooksUnmounted(nearest))) {
@@ -65,10 +68,10 @@ absl::StatusOr<int64_t> PruneFolder(const Client& client, const fs::path& folder
       removal.add_uris(source.uri());
       removed += source.track_count();
       if (source.track_count() > 0)
-        Remark((dry_run ? "would remove " : "removing ") + DisplayName(source.uri()));
+        Remark((options.dry_run ? "would remove " : "removing ") + DisplayName(source.uri()));
     }
-    return dry_run || removal.uris().empty() ? absl::OkStatus()
-                                             : client.server.Call(removal).status();
+    return options.dry_run || removal.uris().empty() ? absl::OkStatus()
+                                                     : client.server.Call(removal).status();
   }));
   for (const auto& [where, count] : spared) {
     Remark(absl::StrCat(
@@ -87,7 +90,7 @@ bool IsGone(const std::string& uri) {
 }
 
 absl::StatusOr<int64_t> Prune(const Client& client, const std::vector<fs::path>& paths,
-                              bool dry_run) {
+                              const PruneOptions& options) {
   std::set<fs::path> folders;
   for (const fs::path& path : paths) {
     std::error_code error;
@@ -99,7 +102,7 @@ absl::StatusOr<int64_t> Prune(const Client& client, const std::vector<fs::path>&
   for (const fs::path& folder : folders) {
     if (folder.native().starts_with(covered)) continue;
     covered = folder / "";
-    AKIN_ASSIGN_OR_RETURN(const int64_t count, PruneFolder(client, folder, dry_run));
+    AKIN_ASSIGN_OR_RETURN(const int64_t count, PruneFolder(client, folder, options));
     removed += count;
   }
   return removed;

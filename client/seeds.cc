@@ -4,6 +4,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/strip.h"
 #include "common/audio_files.h"
 #include "common/text.h"
 
@@ -12,13 +13,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// "17" or "id:17".
 std::optional<int64_t> AsId(const std::string& argument) {
-  std::error_code error;
+  const absl::string_view digits = absl::StripPrefix(argument, "id:");
   int64_t id = 0;
-  if (!std::ranges::all_of(argument, absl::ascii_isdigit) || !absl::SimpleAtoi(argument, &id) ||
-      fs::is_regular_file(argument, error)) {
+  if (!std::ranges::all_of(digits, absl::ascii_isdigit) || !absl::SimpleAtoi(digits, &id))
     return std::nullopt;
-  }
   return id;
 }
 
@@ -115,11 +115,15 @@ absl::StatusOr<v1::SimilarRequest> MakeQuery(const Client& client, const SearchO
 absl::StatusOr<std::vector<v1::Track>> FindTracks(const Client& client,
                                                   const std::string& argument) {
   if (argument.empty()) return InvalidArgument("an empty name");
+  std::error_code error;
   if (AsId(argument)) {
+    if (fs::exists(argument, error)) {
+      return InvalidArgument("write ./", argument, " for the file or folder, or id:", argument,
+                             " for the track");
+    }
     AKIN_ASSIGN_OR_RETURN(v1::Track track, GetTrack(client, argument));
     return std::vector{std::move(track)};
   }
-  std::error_code error;
   const fs::path path = fs::weakly_canonical(fs::absolute(argument, error), error);
   AKIN_RETURN_IF_ERROR(absl::ErrnoToStatus(error.value(), "cannot read"));
   v1::ListTracksRequest as_file;

@@ -30,13 +30,13 @@ absl::Status Edit(const Client& client, const TagOptions& options, const std::st
     return client.server.Call(request).status();
   }));
   Remark(Counted(tracks.size(), "track") + " tagged");
-  return absl::OkStatus();
+  return client.json ? RunInfo(client, {argument}) : absl::OkStatus();
 }
 
 }  // namespace
 
 absl::StatusOr<size_t> ImportLabels(const Client& client, std::span<const Label> labels) {
-  size_t applied = 0;
+  size_t missing = 0;
   AKIN_RETURN_IF_ERROR(InBatches(labels, [&](std::span<const Label> batch) -> absl::Status {
     v1::EditTagsRequest request;
     for (const Label& label : batch) {
@@ -45,21 +45,24 @@ absl::StatusOr<size_t> ImportLabels(const Client& client, std::span<const Label>
       *edit.mutable_tags() = EditsOf(label);
     }
     AKIN_ASSIGN_OR_RETURN(const v1::EditTagsResponse response, client.server.Call(request));
-    applied += response.applied_count();
+    for (const size_t i : response.unmatched()) {
+      if (i < batch.size())
+        Remark(
+            absl::StrCat("akin: ", batch[i].path.string(), ": labelled, but not in the library"));
+      ++missing;
+    }
     return absl::OkStatus();
   }));
-  return applied;
+  return missing;
 }
 
 absl::Status RunTag(const Client& client, const TagOptions& options) {
   if (options.labels.empty())
     return ForEachArgument(options.tracks, std::bind_front(Edit, std::cref(client), options));
   AKIN_ASSIGN_OR_RETURN(const std::vector<Label> labels, ReadLabelsFile(options.labels));
-  AKIN_ASSIGN_OR_RETURN(const size_t applied, ImportLabels(client, labels));
-  Remark(Counted(applied, "file") + " tagged");
-  if (applied == labels.size()) return absl::OkStatus();
-  return NotFound("the library lacks ", Counted(labels.size() - applied, "file"), " of ",
-                  options.labels.string(), "; `akin add FOLDER --labels FILE` adds and tags them");
+  AKIN_ASSIGN_OR_RETURN(const size_t missing, ImportLabels(client, labels));
+  Remark(Counted(labels.size() - missing, "file") + " tagged");
+  return missing == 0 ? absl::OkStatus() : ReportedFailure();
 }
 
 }  // namespace akin

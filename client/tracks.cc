@@ -14,6 +14,30 @@ std::string Whereabouts(const v1::Track& track) {
                       FormatDuration(track.start_seconds()));
 }
 
+// Of a refused file, or of those under a folder.
+absl::StatusOr<bool> ForgetFailures(const Client& client, const std::string& argument) {
+  std::error_code error;
+  const std::filesystem::path path =
+      std::filesystem::weakly_canonical(std::filesystem::absolute(argument, error), error);
+  v1::ListSourcesRequest listing;
+  listing.set_origin(client.origin);
+  listing.set_uri_prefix(FileUri(path));
+  listing.set_only_failed(true);
+  bool forgot_any = false;
+  AKIN_RETURN_IF_ERROR(client.server.ForEachPage(listing, [&](const v1::ListSourcesResponse& page) {
+    v1::DeleteSourcesRequest removal;
+    removal.set_origin(client.origin);
+    for (const v1::SourceState& source : page.sources()) {
+      const bool is_named =
+          source.uri() == FileUri(path) || source.uri().starts_with(FileUri(path / ""));
+      if (is_named && source.track_count() == 0) removal.add_uris(source.uri());
+    }
+    forgot_any |= !removal.uris().empty();
+    return client.server.Call(removal).status();
+  }));
+  return forgot_any;
+}
+
 void PrintServerInfo(const Client& client, const v1::Info& info) {
   Print(Printable(absl::StrCat("akin-server ", info.version(), " at ", client.server.address(),
                                ", ", Counted(info.track_count(), "track"))) +
@@ -85,8 +109,13 @@ absl::Status RunDuplicates(const Client& client, const v1::Filter& filter) {
 
 absl::Status RunRemove(const Client& client, const std::vector<std::string>& tracks) {
   return ForEachArgument(tracks, [&](const std::string& argument) -> absl::Status {
-    AKIN_ASSIGN_OR_RETURN(const std::vector<v1::Track> found, FindTracks(client, argument));
-    return InBatches(found, [&](std::span<const v1::Track> batch) -> absl::Status {
+    const absl::StatusOr<std::vector<v1::Track>> found = FindTracks(client, argument);
+    if (found.ok() || absl::IsNotFound(found.status())) {
+      AKIN_ASSIGN_OR_RETURN(const bool forgot_any, ForgetFailures(client, argument));
+      if (forgot_any && !found.ok()) return absl::OkStatus();
+    }
+    AKIN_RETURN_IF_ERROR(found.status());
+    return InBatches(*found, [&](std::span<const v1::Track> batch) -> absl::Status {
       v1::DeleteTracksRequest request;
       for (const v1::Track& track : batch) request.add_ids(track.id());
       AKIN_RETURN_IF_ERROR(client.server.Call(request).status());

@@ -7,6 +7,7 @@
 
 #include "absl/status/status.h"
 #include "absl/strings/str_format.h"
+#include "common/audio_files.h"
 #include "common/text.h"
 
 // What the three programs share: the default address, and exit statuses.
@@ -59,6 +60,12 @@ inline int ExitStatus(const CLI::App& app, const absl::Status& status) {
     absl::FPrintF(stderr, "%s: %s\n", app.get_name(), Printable(status.message()));
   }
   return kExitFailure;
+}
+
+// For an option that names a file to write. Leaving out its value would otherwise overwrite the
+// song that comes next.
+inline std::string IsNotAudio(const std::string& path) {
+  return HasAudioName(path) ? "refusing to write over what is named like audio: " + path : "";
 }
 
 }  // namespace akin

@@ -81,7 +81,8 @@ absl::StatusOr<Split> ParseSplit(const std::string& cell) {
 
 absl::StatusOr<fs::path> Locate(const fs::path& folder, const std::string& cell) {
   if (cell.empty()) return InvalidArgument("the path is empty");
-  for (const std::string& name : {cell, absl::StrReplaceAll(cell, {{"\\", "/"}})}) {
+  const std::string slashed = absl::StrReplaceAll(cell, {{"\\", "/"}});
+  for (const std::string& name : {cell, slashed, Composed(slashed), Decomposed(slashed)}) {
     std::error_code error;
     const fs::path path = fs::canonical(folder / name, error);
     if (!error && fs::is_regular_file(path, error)) return path;

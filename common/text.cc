@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
@@ -68,6 +70,26 @@ std::string FoldArtist(absl::string_view artist) {
   return std::string(name);
 }
 
+std::string FoldForSearch(absl::string_view text) {
+  const icu::UnicodeString units = FromUtf8(Decomposed(FoldName(text)));
+  icu::UnicodeString plain;
+  for (int32_t i = 0; i < units.length(); ++i) {
+    const bool is_accent = units[i] >= 0x300 && units[i] <= 0x36F;
+    if (!is_accent) plain += units[i] == u'’' ? u'\'' : units[i];
+  }
+  return ToUtf8(plain);
+}
+
+std::string Composed(absl::string_view text) {
+  UErrorCode error = U_ZERO_ERROR;
+  return ToUtf8(icu::Normalizer2::getNFCInstance(error)->normalize(FromUtf8(text), error));
+}
+
+std::string Decomposed(absl::string_view text) {
+  UErrorCode error = U_ZERO_ERROR;
+  return ToUtf8(icu::Normalizer2::getNFDInstance(error)->normalize(FromUtf8(text), error));
+}
+
 size_t DisplayWidth(absl::string_view text) {
   const icu::UnicodeString units = FromUtf8(text);
   size_t width = 0;
@@ -89,6 +111,17 @@ std::string FormatDuration(double seconds) {
 void Remark(absl::string_view line) {
   std::fflush(stdout);
   absl::FPrintF(stderr, "%s\n", Printable(line));
+}
+
+int YearOf(const std::string& date) {
+  for (size_t i = 0; i + 4 <= date.size(); ++i) {
+    const std::string digits = date.substr(i, 4);
+    int year = 0;
+    if (std::ranges::all_of(digits, absl::ascii_isdigit) && absl::SimpleAtoi(digits, &year)) {
+      return year;
+    }
+  }
+  return 0;
 }
 
 }  // namespace akin

@@ -23,6 +23,13 @@ std::string FoldName(absl::string_view name);
 // FoldName without the article of "The Beatles" or "Beatles, The". Empty means unknown.
 std::string FoldArtist(absl::string_view artist);
 
+// FoldName without accents and with plain apostrophes, as people type into a search.
+std::string FoldForSearch(absl::string_view text);
+
+// With accents joined to their letters, as Linux and Windows write names, or apart, as macOS does.
+std::string Composed(absl::string_view text);
+std::string Decomposed(absl::string_view text);
+
 // Terminal cells that printable text takes.
 size_t DisplayWidth(absl::string_view text);
 
@@ -31,5 +38,8 @@ std::string FormatDuration(double seconds);
 
 // Prints one printable line on standard error.
 void Remark(absl::string_view line);
+
+// The first four digits in a row: dates come as "1969", "1969-09-26" or "26/09/1969". 0 if none.
+int YearOf(const std::string& date);
 
 }  // namespace akin

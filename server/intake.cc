@@ -80,7 +80,7 @@ class Intake {
       AKIN_ASSIGN_OR_RETURN(const auto uris,
                             snapshot->UrisOfAudio(source_.name.origin, info.audio_hash));
       response_.mutable_same_audio_uris()->Assign(uris.begin(), uris.end());
-      if (!uris.empty()) {
+      if (!uris.empty() || response_.outcome() == v1::AddResponse::UPDATED) {
         response_.set_outcome(v1::AddResponse::UNDECIDED);
         return stretches;
       }
@@ -131,8 +131,10 @@ class Intake {
       }
     }
     if (tracks.empty()) return entries_.front().failure;
-    AKIN_ASSIGN_OR_RETURN(const TrackChanges changes,
-                          library_.PutSource(source_, tracks, header_.moved_from()));
+    const Move move{{header_.moved_from().begin(), header_.moved_from().end()},
+                    header_.displaced_uri()};
+    AKIN_ASSIGN_OR_RETURN(const TrackChanges changes, library_.PutSource(source_, tracks, move));
+    response_.set_removed_count(static_cast<int>(changes.removed.size()));
     if (changes.moved) response_.set_outcome(v1::AddResponse::MOVED);
     for (const Track& written : changes.written) ToMessage(written, *response_.add_tracks());
     return absl::OkStatus();
@@ -153,6 +155,8 @@ absl::StatusOr<v1::AddResponse> Add(Library& library, const v1::AddRequest::Head
   AKIN_ASSIGN_OR_RETURN(SourceName name, ParseSource(header.source()));
   if (name.uri.empty()) return InvalidArgument("the URI is empty");
   AKIN_RETURN_IF_ERROR(CheckLength("stamp", header.stamp(), kMaxStampBytes));
+  AKIN_RETURN_IF_ERROR(CheckLength("URI", header.displaced_uri(), kMaxUriBytes));
+  AKIN_RETURN_IF_ERROR(CheckSize("earlier URIs", header.moved_from_size(), kMaxEarlierUris));
   if (header.size_bytes() != 0 && header.size_bytes() != upload.size_bytes) {
     return absl::AbortedError(absl::StrCat("received ", upload.size_bytes, " bytes instead of ",
                                            header.size_bytes(),

@@ -93,8 +93,8 @@ absl::StatusOr<TrackChanges> Library::Write(
 
 absl::StatusOr<TrackChanges> Library::PutSource(const Source& source,
                                                 std::span<const NewTrack> tracks,
-                                                const std::string& moved_from) {
-  return Write([&] { return catalogue_->PutSource(source, tracks, moved_from); }, tracks);
+                                                const Move& move) {
+  return Write([&] { return catalogue_->PutSource(source, tracks, move); }, tracks);
 }
 
 absl::StatusOr<TrackChanges> Library::RemoveTracks(std::span<const TrackId> ids) {

@@ -30,7 +30,7 @@ class Library {
 
   // As in Catalogue.
   absl::StatusOr<TrackChanges> PutSource(const Source& source, std::span<const NewTrack> tracks,
-                                         const std::string& moved_from);
+                                         const Move& move);
   absl::Status PutFailure(const Source& source) { return catalogue_->PutFailure(source).status(); }
   absl::StatusOr<TrackChanges> RemoveSources(std::span<const SourceName> names);
   absl::StatusOr<TrackChanges> EditTags(std::span<const TrackEdit> edits);

@@ -11,6 +11,7 @@ inline constexpr int64_t kMaxUploadBytes = int64_t{8} << 30;
 inline constexpr size_t kMaxUriBytes = 16'384;
 inline constexpr size_t kMaxOriginBytes = 255;
 inline constexpr size_t kMaxStampBytes = 255;
+inline constexpr int kMaxEarlierUris = 100;
 inline constexpr int kMaxCuts = 999;
 inline constexpr int kMaxYear = 9999;
 inline constexpr int kMaxBatchSize = 1000;

@@ -5,6 +5,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "common/text.h"
+#include "common/uri.h"
 #include "server/messages.h"
 
 namespace akin {
@@ -14,10 +15,16 @@ constexpr size_t kListedCandidates = 5;
 
 // The dash of "Artist - Title" is not a word.
 std::vector<std::string> WordsOf(const std::string& text) {
-  std::vector<std::string> words = absl::StrSplit(FoldName(text), ' ', absl::SkipEmpty());
+  std::vector<std::string> words = absl::StrSplit(FoldForSearch(text), ' ', absl::SkipEmpty());
   std::erase(words, "-");
   std::ranges::sort(words);
   return words;
+}
+
+// A table shows the file's name in place of a missing title.
+std::string TitleOf(const Track& track) {
+  if (!track.tags.title.empty()) return track.tags.title;
+  return PathOfUri(track.source.uri).value_or(track.source.uri).filename();
 }
 
 bool AreOneSong(const Track& a, const Track& b) {
@@ -46,8 +53,8 @@ absl::StatusOr<TextQuery> TextQuery::Create(const std::string& text) {
 bool TextQuery::Fits(const Track& track) const {
   if (empty()) return true;
   const Tags& tags = track.tags;
-  const std::string text = FoldName(absl::StrCat(tags.title.empty() ? track.source.uri : tags.title,
-                                                 " ", tags.artist, " ", tags.album));
+  const std::string text =
+      FoldForSearch(absl::StrCat(TitleOf(track), " ", tags.artist, " ", tags.album));
   return std::ranges::all_of(
       words_, [&](const std::string& word) { return absl::StrContains(text, word); });
 }
@@ -75,7 +82,7 @@ absl::StatusOr<Track> FindByText(const CatalogueReader& catalogue, const std::st
   std::string message = "several tracks fit; add words, or use an id:";
   for (size_t i = 0; i < std::min(songs.size(), kListedCandidates); ++i) {
     absl::StrAppend(&message, i == 0 ? " " : "; ", songs[i].id, " (",
-                    CleanText(songs[i].tags.artist, 60), " - ", CleanText(songs[i].tags.title, 60),
+                    CleanText(songs[i].tags.artist, 60), " - ", CleanText(TitleOf(songs[i]), 60),
                     ")");
   }
   return InvalidArgument(message, songs.size() > kListedCandidates ? "; and more" : "");

@@ -78,7 +78,8 @@ absl::StatusOr<v1::EditTagsResponse> EditTags(Library& library,
   }
   AKIN_ASSIGN_OR_RETURN(const TrackChanges changes, library.EditTags(edits));
   v1::EditTagsResponse response;
-  response.set_applied_count(changes.applied_edits);
+  response.mutable_unmatched()->Assign(changes.unmatched_edits.begin(),
+                                       changes.unmatched_edits.end());
   return response;
 }
 

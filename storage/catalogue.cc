@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include "absl/strings/substitute.h"
 #include "models/math/half.h"
 #include "storage/schema.h"
 
@@ -35,7 +36,8 @@ absl::Status PutAnalysis(Database& database, TrackId id, const Analysis& analysi
   return absl::OkStatus();
 }
 
-absl::Status PutTrack(Database& database, int64_t source_id, const NewTrack& track) {
+absl::Status PutTrack(Database& database, int64_t source_id, const NewTrack& track,
+                      const TagEdits& shared) {
   const Tags& tags = track.file_tags;
   // Naming the id of a track that is there keeps an upsert from using up a new one.
   AKIN_ASSIGN_OR_RETURN(
@@ -55,6 +57,7 @@ absl::Status PutTrack(Database& database, int64_t source_id, const NewTrack& tra
            track.recording, tags.title, tags.artist, tags.album, tags.genre, tags.year,
            track.analysis.genre.SureGenre(), Blob{track.analysis.genre.Serialise()},
            Blob{track.analysis.fingerprint.bytes()}}));
+  AKIN_RETURN_IF_ERROR(ApplyEdits(database, *id, shared));
   AKIN_RETURN_IF_ERROR(ApplyEdits(database, *id, track.edits));
   return PutAnalysis(database, *id, track.analysis);
 }
@@ -65,17 +68,50 @@ absl::Status DeleteSource(Database& database, const SourceName& name, TrackChang
   return database.Run("DELETE FROM sources WHERE uri = ? AND origin = ?", {name.uri, name.origin});
 }
 
-// Gives the source at `old_uri` the name of `source`, in place of whatever has that name.
-absl::Status Move(Database& database, const Source& source, const std::string& old_uri,
-                  TrackChanges& changes) {
-  const SourceName& name = source.name;
-  AKIN_ASSIGN_OR_RETURN(const auto old,
-                        CatalogueReader(database).FindSource({name.origin, old_uri}));
-  if (!old || old->audio_hash != source.audio_hash || old_uri == name.uri) return absl::OkStatus();
-  AKIN_RETURN_IF_ERROR(DeleteSource(database, name, changes));
-  changes.moved = true;
+// In place of whatever has the new URI.
+absl::Status Rename(Database& database, const SourceName& name, const std::string& new_uri,
+                    TrackChanges& changes) {
+  AKIN_RETURN_IF_ERROR(DeleteSource(database, {name.origin, new_uri}, changes));
   return database.Run("UPDATE sources SET uri = ? WHERE uri = ? AND origin = ?",
-                      {name.uri, old_uri, name.origin});
+                      {new_uri, name.uri, name.origin});
+}
+
+absl::Status ApplyMove(Database& database, const Source& source, const Move& move,
+                       TrackChanges& changes) {
+  const CatalogueReader reader(database);
+  const SourceName& name = source.name;
+  AKIN_ASSIGN_OR_RETURN(const std::optional<Source> present, reader.FindSource(name));
+  if (present && present->audio_hash == source.audio_hash) return absl::OkStatus();
+  if (present && !move.displaced_to.empty() && move.displaced_to != name.uri) {
+    AKIN_RETURN_IF_ERROR(Rename(database, name, move.displaced_to, changes));
+  }
+  for (const std::string& uri : move.from) {
+    AKIN_ASSIGN_OR_RETURN(const std::optional<Source> old, reader.FindSource({name.origin, uri}));
+    changes.moved = old && old->audio_hash == source.audio_hash;
+    if (changes.moved) return Rename(database, old->name, name.uri, changes);
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<TagEdits> SharedEdits(Database& database, int64_t source_id) {
+  TagEdits shared;
+  for (const std::string tag : {"artist", "album", "genre", "year"}) {
+    AKIN_RETURN_IF_ERROR(database.Query(
+        absl::Substitute("SELECT min(edited_$0) FROM tracks WHERE source_id = ? "
+                         "HAVING count(edited_$0) = count(*) AND min(edited_$0) = max(edited_$0)",
+                         tag),
+        {source_id}, [&](SqlRow row) {
+          if (tag == "year") {
+            shared.year = row.Int();
+          } else {
+            (tag == "artist"  ? shared.artist
+             : tag == "album" ? shared.album
+                              : shared.genre) = row.Text();
+          }
+          return false;
+        }));
+  }
+  return shared;
 }
 
 absl::StatusOr<std::vector<Track>> TargetsOf(const CatalogueReader& reader, const TrackEdit& edit) {
@@ -134,17 +170,19 @@ absl::StatusOr<TrackChanges> Catalogue::Write(
 
 absl::StatusOr<TrackChanges> Catalogue::PutSource(const Source& source,
                                                   std::span<const NewTrack> tracks,
-                                                  const std::string& moved_from) {
+                                                  const Move& move) {
   return Write([&](Database& database, TrackChanges& changes) -> absl::Status {
-    AKIN_RETURN_IF_ERROR(Move(database, source, moved_from, changes));
+    AKIN_RETURN_IF_ERROR(ApplyMove(database, source, move, changes));
     AKIN_ASSIGN_OR_RETURN(
         const std::optional<int64_t> source_id,
         database.QueryInt(
             "INSERT INTO sources (uri, origin, stamp, audio_hash) VALUES (?1, ?2, ?3, ?4) "
             "ON CONFLICT DO UPDATE SET stamp = ?3, audio_hash = ?4, failure = '' RETURNING id",
             {source.name.uri, source.name.origin, source.stamp, Blob{source.audio_hash}}));
-    for (const NewTrack& track : tracks)
-      AKIN_RETURN_IF_ERROR(PutTrack(database, *source_id, track));
+    AKIN_ASSIGN_OR_RETURN(const TagEdits shared, SharedEdits(database, *source_id));
+    for (const NewTrack& track : tracks) {
+      AKIN_RETURN_IF_ERROR(PutTrack(database, *source_id, track, shared));
+    }
 
     AKIN_ASSIGN_OR_RETURN(std::vector<Track> stored,
                           CatalogueReader(database).TracksOf(source.name));
@@ -169,6 +207,8 @@ absl::StatusOr<TrackChanges> Catalogue::RemoveTracks(std::span<const TrackId> id
           database.Run("DELETE FROM sources WHERE id = ?1 "
                        "AND NOT EXISTS (SELECT 1 FROM tracks WHERE source_id = ?1)",
                        {track.source_id}));
+      AKIN_RETURN_IF_ERROR(
+          database.Run("UPDATE sources SET stamp = '' WHERE id = ?", {track.source_id}));
       changes.removed.push_back(id);
     }
     return absl::OkStatus();
@@ -197,7 +237,7 @@ absl::StatusOr<TrackChanges> Catalogue::EditTags(std::span<const TrackEdit> edit
     const CatalogueReader reader(database);
     for (const TrackEdit& edit : edits) {
       AKIN_ASSIGN_OR_RETURN(const std::vector<Track> targets, TargetsOf(reader, edit));
-      if (!targets.empty()) ++changes.applied_edits;
+      if (targets.empty()) changes.unmatched_edits.push_back(&edit - edits.data());
       for (const Track& track : targets) {
         AKIN_RETURN_IF_ERROR(
             database.Run("UPDATE tracks SET (edited_title, edited_artist, edited_album, "

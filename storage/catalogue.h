@@ -38,10 +38,10 @@ class Catalogue {
   absl::StatusOr<std::unique_ptr<Snapshot>> Read() const;
 
   // Makes `tracks` the tracks of `source`. One whose number the source has already keeps its id and
-  // its edits; numbers that are left out are removed. If the same origin has the same audio at
-  // `moved_from`, that source first takes the new name.
+  // its edits; numbers that are left out are removed. A new number inherits the edits, except the
+  // title, that all the source's tracks shared.
   absl::StatusOr<TrackChanges> PutSource(const Source& source, std::span<const NewTrack> tracks,
-                                         const std::string& moved_from = "");
+                                         const Move& move = {});
   // Remembers the source's stamp and failure, and leaves its tracks alone.
   absl::StatusOr<TrackChanges> PutFailure(const Source& source);
   // With their tracks. Unknown names are passed over.

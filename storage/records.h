@@ -74,12 +74,21 @@ struct Track {
   std::string predicted_genre;
 };
 
+// How a source came by its name. Both are URIs of its own origin.
+struct Move {
+  // Earlier names. The first that has the same audio gives its tracks.
+  std::vector<std::string> from;
+  // If not empty, where other audio that has the name goes, instead of being replaced.
+  std::string displaced_to;
+};
+
 // What a write did to the tracks.
 struct TrackChanges {
   std::vector<Track> written;
   std::vector<TrackId> removed;
   bool moved = false;
-  int applied_edits = 0;
+  // Positions of the edits that found no track.
+  std::vector<int> unmatched_edits;
 };
 
 }  // namespace akin

@@ -33,3 +33,9 @@ akin_tests(end_to_end_tests
 akin_tests(quality_tests
   SOURCES quality/copies_test.cc quality/genre_test.cc quality/neighbours_test.cc
   PRIVATE akin_training nlohmann_json::nlohmann_json)
+
+find_package(benchmark CONFIG REQUIRED)
+akin_program(analysis_benchmark
+  SOURCES benchmarks/analysis_benchmark.cc
+  PRIVATE akin_models akin_test_support benchmark::benchmark_main)
+set_target_properties(analysis_benchmark PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

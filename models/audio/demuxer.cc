@@ -9,7 +9,6 @@
 #include <set>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/numbers.h"
 #include "common/files.h"
 #include "common/text.h"
 
@@ -70,18 +69,6 @@ bool SamplesOutlastHeader(int fd, int64_t data_offset) {
   const int64_t stated_end = data_offset + chunk.size + chunk.size % 2;
   return pread(fd, &chunk, 8, stated_end) == 8 &&
          !std::all_of(chunk.name.begin(), chunk.name.begin() + 3, absl::ascii_isalnum);
-}
-
-// The first four digits in a row: dates come as "1969", "1969-09-26" or "26/09/1969".
-int YearOf(const std::string& date) {
-  for (size_t i = 0; i + 4 <= date.size(); ++i) {
-    const std::string digits = date.substr(i, 4);
-    int year = 0;
-    if (std::ranges::all_of(digits, absl::ascii_isdigit) && absl::SimpleAtoi(digits, &year)) {
-      return year;
-    }
-  }
-  return 0;
 }
 
 }  // namespace

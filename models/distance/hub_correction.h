@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 
@@ -45,8 +46,10 @@ inline float StandardScore(float distance, const DistanceSpread& a, const Distan
 inline float ReachScore(float distance, const DistanceSpread& a, const DistanceSpread& b,
                         const DistanceSpread& typical) {
   const auto reach = [](const DistanceSpread& x) { return x.mean - 1.75F * std::sqrt(x.variance); };
-  return (distance - typical.mean - 0.75F * (reach(a) + reach(b) - 2 * reach(typical))) /
-         std::sqrt(typical.variance);
+  float penalty = 0.75F * (2 * reach(typical) - reach(a) - reach(b));
+  // Copies shorten each other's reach in a small library, and must still come first.
+  if (penalty > 0) penalty *= std::min(1.0F, distance / (0.15F * typical.mean));
+  return (distance + penalty - typical.mean) / std::sqrt(typical.variance);
 }
 
 // A score as users see it: between 0 and 1, with 0.5 for an ordinary pair.

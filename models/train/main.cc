@@ -16,6 +16,12 @@ namespace fs = std::filesystem;
 // Set by the subcommand that was called.
 using Action = std::function<absl::Status()>;
 
+void AddOutput(CLI::App& command, fs::path& output) {
+  command.add_option("-o,--output", output, "The model file to write (*.akin)")
+      ->required()
+      ->check(IsNotAudio);
+}
+
 void AddThreads(CLI::App& command, int& threads) {
   command.add_option("--threads", threads, "Threads to use")->check(CLI::Range(1, 1024));
 }
@@ -37,7 +43,7 @@ void AddMcRbm(CLI::App& app, Action& action) {
   CLI::App& command = *app.add_subcommand("mcrbm", "Train an mcRBM on unlabelled music");
   command.footer("Run the same command again to go on after an interruption, or to more epochs.");
   command.add_option("PATH", job->corpus.paths, "Folders or files of music")->required();
-  command.add_option("-o,--output", job->output, "The model file to write (*.akin)")->required();
+  AddOutput(command, job->output);
   command.add_option("--epochs", job->epochs)->check(CLI::Range(0, 100'000));
   command.add_option("--epoch-updates", job->schedule.updates_per_epoch, "Batches of 128 an epoch")
       ->check(CLI::Range(1, 1'000'000));
@@ -63,7 +69,7 @@ void AddEmbedding(CLI::App& app, Action& action) {
   CLI::App& command =
       *app.add_subcommand("default", "Train the default descriptor on unlabelled music");
   command.add_option("PATH", job->corpus.paths, "Folders or files of music")->required();
-  command.add_option("-o,--output", job->output, "The model file to write (*.akin)")->required();
+  AddOutput(command, job->output);
   command.add_option("--mcrbm", job->mcrbm, "The mcRBM to build on (default: the shipped one)");
   command.add_option("--without", job->without, "Ingredients to leave out")
       ->check(CLI::IsMember(IngredientNames()));
@@ -132,7 +138,7 @@ void AddBottleneck(CLI::App& app, Action& action) {
   command.footer("Run the same command again to go on after an interruption.");
   command.add_option("--labelled", job->labelled, "Labels CSVs, or folders of genre folders")
       ->required();
-  command.add_option("-o,--output", job->output, "The model file to write (*.akin)")->required();
+  AddOutput(command, job->output);
   command.add_flag("--all-rows", job->all_rows, "Train also on rows marked test, or with no split");
   AddGenreOptions(command, job->data, job->settings);
   AddThreads(command, job->threads);

@@ -1,6 +1,6 @@
 #include "client/cue_sheet.h"
 #include "client/m3u.h"
-#include "client/uri.h"
+#include "common/uri.h"
 #include "tests/support/expect.h"
 
 namespace akin {
@@ -15,7 +15,8 @@ TEST(CueSheetTest, SheetsAsProgramsAndPeopleWriteThemMeanTheSame) {
            "\xEF\xBB\xBFMy rip\r\n\r\nrem genre \"Jazz\"\r\nRem Date 1959-08-17\r\nperformer Band "
            "\r\n"
            "title\tBlue\r\nfile the album.wav wave\r\ntrack 1 audio\r\ntitle So \"What\"\r\n"
-           "FLAGS DCP\r\nindex 1 0:0:0\r\n\r\ntrack 2 audio\r\nindex 01 101:02:15\r\nperformer "
+           "REM TITLE old\r\nREM TRACK gain\r\nindex 1 0:0:0\r\n\r\ntrack 2 audio\r\nindex 01 "
+           "101:02:15\r\nperformer "
            "Guest\r\n"
            "track 3 MODE1/2352\r\nindex 01 120:00:00",
        }) {

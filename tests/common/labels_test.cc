@@ -61,6 +61,11 @@ TEST_F(LabelsTest, FaultsNameTheRowAndTheCause) {
   EXPECT_TRUE(IsRefused(Read(std::string("\xFF\xFEp\0a\0", 6)), "save it as CSV UTF-8"));
 }
 
+TEST_F(LabelsTest, AccentsMayBeComposedEitherWay) {
+  const std::string file = folder_.Write("caf\xC3\xA9.mp3", "");
+  EXPECT_EQ(Must(Read("path,genre\ncafe\xCC\x81.mp3,a\n")).at(0).path, file);
+}
+
 TEST_F(LabelsTest, FoldersNameTheGenres) {
   folder_.Write("rock/cover.jpg", "");
   const std::vector<Label> labels = Must(ReadLabelledFolders(folder_.path()));

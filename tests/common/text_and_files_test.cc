@@ -1,10 +1,10 @@
 #include <atomic>
 
-#include "client/uri.h"
 #include "common/audio_files.h"
 #include "common/parallel.h"
 #include "common/table.h"
 #include "common/text.h"
+#include "common/uri.h"
 #include "tests/support/expect.h"
 
 namespace akin {
@@ -20,6 +20,8 @@ TEST(TextTest, SpellingsOfAnArtistAreOne) {
   EXPECT_EQ(FoldArtist("The The"), "the");
   EXPECT_EQ(FoldArtist("Therapy?"), "therapy?");
 }
+
+TEST(TextTest, ASearchIgnoresAccents) { EXPECT_EQ(FoldForSearch("Sigur  RÓS"), "sigur ros"); }
 
 TEST(TextTest, NothingSteersTheTerminal) {
   EXPECT_EQ(Printable("a\x1B[2J\n\xC2\x9B\xFF"), "a�[2J���");

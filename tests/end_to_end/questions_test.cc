@@ -185,7 +185,9 @@ TEST_F(QuestionsTest, ExportsHoldTheStoredDescriptors) {
   const std::string npy = Contents(folder_ / "all.npy");
   EXPECT_TRUE(Holds(npy.substr(0, 128), "'shape': (12, 1137)"));
   ASSERT_EQ(npy.size(), 128 + 12 * 1137 * 4);
-  EXPECT_EQ(std::memcmp(&npy[128 + 1137 * 4], expected.data(), 1137 * 4), 0);
+  std::vector<float> second_row(1137);
+  std::memcpy(second_row.data(), &npy[128 + 1137 * 4], 1137 * 4);
+  EXPECT_EQ(second_row, expected);
 
   // The table beside it is a labels file too.
   Ask({"tag", music_, "--artist", "Wrong"});

@@ -66,6 +66,36 @@ TEST_F(RescanTest, AMovedFileKeepsItsIdAndEditsAndACopyDoesNotTakeThem) {
   EXPECT_EQ(moved["album"], "Sorted");
 }
 
+TEST_F(RescanTest, IdsFollowTheAudioWhenFilesTakeEachOthersNames) {
+  const auto name = [&](int number) { return absl::StrCat(music_, "/", number, ".wav"); };
+  std::vector<Json> ids;
+  for (int n = 0; n < 5; ++n)
+    ids.push_back(Ask({"add", Song(absl::StrCat(n, ".wav"), n)}).at(0)["id"]);
+  // 3 and 4 swap; 0, 1 and 2 move along, and a new song takes the first name.
+  for (const auto& [from, to] : {std::pair(3, 9), {4, 3}, {9, 4}, {2, 5}, {1, 2}, {0, 1}})
+    fs::rename(name(from), name(to));
+  Song("0.wav", 50);
+  EXPECT_TRUE(Holds(Rescan(), "5 moved), 1 track analysed"));
+  for (const auto& [now, before] : {std::pair(1, 0), {2, 1}, {5, 2}, {4, 3}, {3, 4}})
+    EXPECT_EQ(TrackOf(name(now))["id"], ids[before]);
+  EXPECT_EQ(server_.List().size(), 6);
+
+  fs::rename(music_, folder_ / "elsewhere");
+  fs::create_symlink("elsewhere", music_);
+  EXPECT_TRUE(Holds(Rescan(), "(0 new, 0 changed, 6 moved)"));
+}
+
+TEST_F(RescanTest, ANumberThatIsAlsoAFolderAndAnOutputThatIsASongAreRefused) {
+  const std::string song = Song("1/a.wav", 1);
+  Rescan();
+  fs::current_path(music_);
+  EXPECT_TRUE(Holds(server_.Cli({"remove", "1"}).err, "write ./1 for the file or folder, or id:1"));
+  EXPECT_EQ(server_.Cli({"playlist", "-o", song, "id:1"}).exit_status, 2);
+  Ask({"remove", "id:1"});
+  fs::current_path("/");
+  EXPECT_TRUE(server_.List().empty());
+}
+
 TEST_F(RescanTest, AnInterruptedScanGoesOn) {
   for (int seed = 0; seed < 12; ++seed) Song(absl::StrCat(seed, ".wav"), seed);
   Process first({"akin", "--server", server_.api().address(), "add", music_, "-j", "1"});
@@ -115,6 +145,10 @@ TEST_F(RescanTest, AFailureIsListedAndNotRetriedUntilTheFileChanges) {
   Song("a.wav", 2);
   EXPECT_TRUE(Holds(Rescan(), "0 failed"));
   EXPECT_TRUE(Ask({"failures"}).empty());
+  folder_.Write("music/b.mp3", "text");
+  Rescan();
+  Ask({"remove", music_ + "/b.mp3"});
+  EXPECT_TRUE(Ask({"failures"}).empty());
 }
 
 TEST_F(RescanTest, ACueSheetMakesAnAlbumIntoItsTracks) {
@@ -153,6 +187,16 @@ TEST_F(RescanTest, ACueSheetMakesAnAlbumIntoItsTracks) {
   EXPECT_TRUE(Holds(Rescan(), "rip.CUE: line 9"));
   EXPECT_EQ(TrackOf(album)["id"], tracks[0]["id"]);
   EXPECT_EQ(TrackOf(album)["title"], "Piano");
+
+  // Moved while its sheet is faulty, it cannot be sent, and must not pass for lost.
+  Ask({"tag", album, "--album", "Mine"});
+  fs::create_directory(music_ + "/moved");
+  for (const char* name : {"/Album.flac", "/rip.CUE"})
+    fs::rename(music_ + name, music_ + "/moved" + name);
+  EXPECT_TRUE(Holds(Rescan({"--prune"}), "0 tracks removed"));
+  fs::remove(music_ + "/moved/rip.CUE");
+  EXPECT_TRUE(Holds(Rescan(), "takes the place of 2 tracks"));
+  EXPECT_EQ(TrackOf(music_ + "/moved/Album.flac")["album"], "Mine");
 }
 
 TEST_F(RescanTest, AnyFileNameAndTagSurvivesAndStaysText) {
@@ -164,6 +208,7 @@ TEST_F(RescanTest, AnyFileNameAndTagSurvivesAndStaysText) {
   for (const std::string& name : names) {
     EXPECT_EQ(Ask({"similar", music_ + "/" + name})[0]["neighbours"].size(), 4) << name;
   }
+  EXPECT_EQ(Ask({"list", "IT’S", "\"q"}).size(), 1);
   Ask({"tag", "1", "--title", "=cmd|\"x\"\x1B[2J\nnext", "--artist", "@home"});
   for (const Arguments& command : std::vector<Arguments>{
            {"list"}, {"info", "1"}, {"similar", "2"}, {"playlist", "2"}, {"export"}}) {

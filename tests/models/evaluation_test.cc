@@ -19,6 +19,15 @@ TEST(HubCorrectionTest, AnEmptySampleGivesTheTypicalSpread) {
   EXPECT_EQ(spread.variance, 4);
 }
 
+TEST(HubCorrectionTest, ReachFavoursOutliersButNeverPutsOffACopy) {
+  const DistanceSpread usual{1, 0.04F};
+  const DistanceSpread crowded{0.8F, 0.16F};
+  EXPECT_NEAR(ReachScore(1, usual, usual, usual), 0, 1e-6);
+  EXPECT_NEAR(ReachScore(0.5F, usual, {1.2F, 0.04F}, usual), (-0.5 - 0.75 * 0.2) / 0.2, 1e-5);
+  EXPECT_GT(ReachScore(0.5F, usual, crowded, usual), ReachScore(0.5F, usual, usual, usual));
+  EXPECT_FLOAT_EQ(ReachScore(0, crowded, crowded, usual), ReachScore(0, usual, usual, usual));
+}
+
 TEST(VoteTest, TheNearerVoterBreaksATie) {
   const std::vector<char> labels = {'c', 'b', 'a', 'a', 'b'};
   const std::vector<Tally> tallies = CountVotes<char>(labels);

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "client/uri.h"
+#include "common/uri.h"
 #include "tests/support/programs.h"
 #include "tests/support/synthetic_audio.h"
 

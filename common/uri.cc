@@ -1,4 +1,4 @@
-#include "client/uri.h"
+#include "common/uri.h"
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
