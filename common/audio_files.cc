@@ -86,14 +86,14 @@ class Walk {
 
 bool HasAudioName(const fs::path& path) {
   static const std::set<std::string> kExtensions = {
-      ".3g2", ".3gp", ".aa3",  ".aac",  ".ac3", ".adts", ".aif",  ".aifc", ".aiff", ".alac",
-      ".amr", ".ape", ".asf",  ".au",   ".avi", ".bwf",  ".caf",  ".dff",  ".dsf",  ".dts",
-      ".eac3", ".ec3", ".fla", ".flac", ".flv", ".it",   ".m2ts", ".m4a",  ".m4b",  ".m4r",
-      ".m4v", ".mka", ".mkv",  ".mlp",  ".mod", ".mov",  ".mp+",  ".mp1",  ".mp2",  ".mp3",
-      ".mp4", ".mpa", ".mpc",  ".mpeg", ".mpg", ".mpga", ".mts",  ".oga",  ".ogg",  ".ogv",
-      ".oma", ".opus", ".ra",  ".rf64", ".rm",  ".s3m",  ".shn",  ".snd",  ".spx",  ".tak",
-      ".thd", ".ts",  ".tta",  ".vob",  ".voc", ".w64",  ".wav",  ".wave", ".weba", ".webm",
-      ".wma", ".wmv", ".wv",   ".xm"};
+      ".3g2",  ".3gp",  ".aa3", ".aac",  ".ac3", ".adts", ".aif",  ".aifc", ".aiff", ".alac",
+      ".amr",  ".ape",  ".asf", ".au",   ".avi", ".bwf",  ".caf",  ".dff",  ".dsf",  ".dts",
+      ".eac3", ".ec3",  ".fla", ".flac", ".flv", ".it",   ".m2ts", ".m4a",  ".m4b",  ".m4r",
+      ".m4v",  ".mka",  ".mkv", ".mlp",  ".mod", ".mov",  ".mp+",  ".mp1",  ".mp2",  ".mp3",
+      ".mp4",  ".mpa",  ".mpc", ".mpeg", ".mpg", ".mpga", ".mts",  ".oga",  ".ogg",  ".ogv",
+      ".oma",  ".opus", ".ra",  ".rf64", ".rm",  ".s3m",  ".shn",  ".snd",  ".spx",  ".tak",
+      ".thd",  ".ts",   ".tta", ".vob",  ".voc", ".w64",  ".wav",  ".wave", ".weba", ".webm",
+      ".wma",  ".wmv",  ".wv",  ".xm"};
   return !path.filename().native().starts_with("._") &&
          kExtensions.contains(absl::AsciiStrToLower(path.extension().native()));
 }

@@ -56,7 +56,8 @@ void ProgressBar::Draw() {
     absl::FPrintF(stderr, "%s: %s\n", label_, text);
     return;
   }
-  const int64_t filled = std::min<int64_t>(kBarCells * done_ / std::max<int64_t>(total_, 1), kBarCells);
+  const int64_t filled =
+      std::min<int64_t>(kBarCells * done_ / std::max<int64_t>(total_, 1), kBarCells);
   absl::FPrintF(stderr, "%s%s [%s%s] %s", kClearLine, label_, std::string(filled, '#'),
                 std::string(kBarCells - filled, '.'), text);
 }

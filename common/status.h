@@ -6,11 +6,11 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 
-#define AKIN_RETURN_IF_ERROR(expression)                                \
-  do {                                                                  \
-    if (absl::Status akin_status = (expression); !akin_status.ok()) {   \
-      return akin_status;                                               \
-    }                                                                   \
+#define AKIN_RETURN_IF_ERROR(expression)                              \
+  do {                                                                \
+    if (absl::Status akin_status = (expression); !akin_status.ok()) { \
+      return akin_status;                                             \
+    }                                                                 \
   } while (false)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `target` may be a declaration.

@@ -22,7 +22,8 @@ void WriteTensor(MatrixView matrix, Precision precision, v1::Tensor& tensor) {
 absl::StatusOr<Matrix> ReadTensor(const v1::Tensor& tensor, size_t rows, size_t cols) {
   const size_t count = size_t{tensor.rows()} * tensor.cols();
   const std::string& bytes = tensor.has_float16() ? tensor.float16() : tensor.float32();
-  if (count == 0 || count > bytes.size() || bytes.size() != count * (tensor.has_float16() ? 2 : 4) ||
+  if (count == 0 || count > bytes.size() ||
+      bytes.size() != count * (tensor.has_float16() ? 2 : 4) ||
       (rows != kAnySize && tensor.rows() != rows) || (cols != kAnySize && tensor.cols() != cols)) {
     return DataLoss("damaged model: a table of weights has the wrong size");
   }

@@ -24,7 +24,8 @@ absl::StatusOr<Whitening> Whitening::Fit(const CovarianceSum& data, size_t compo
 absl::StatusOr<Whitening> Whitening::FromProto(const v1::Whitening& proto, size_t input_count) {
   Whitening whitening;
   AKIN_ASSIGN_OR_RETURN(whitening.mean, ReadRow(proto.mean(), input_count));
-  AKIN_ASSIGN_OR_RETURN(whitening.projection, ReadTensor(proto.projection(), kAnySize, input_count));
+  AKIN_ASSIGN_OR_RETURN(whitening.projection,
+                        ReadTensor(proto.projection(), kAnySize, input_count));
   return whitening;
 }
 

@@ -51,7 +51,8 @@ void InverseFft(size_t size, FftBuffer<Complex>& bins, FftBuffer<Complex>& sampl
 
 std::vector<float> HannWindow(size_t size) {
   std::vector<float> window(size);
-  for (size_t i = 0; i < size; ++i) window[i] = 0.5 - 0.5 * std::cos(2 * std::numbers::pi * i / size);
+  for (size_t i = 0; i < size; ++i)
+    window[i] = 0.5 - 0.5 * std::cos(2 * std::numbers::pi * i / size);
   return window;
 }
 

@@ -203,7 +203,8 @@ void McRbmPass::VisibleGradient(Matrix& gradient) {
 
 void McRbmPass::AddWeightGradient(float sign, McRbm& gradient) {
   GateFactors();
-  AddProduct(Plain(gated_factors_), Transposed(normalised_), sign, gradient.factor_filters.values());
+  AddProduct(Plain(gated_factors_), Transposed(normalised_), sign,
+             gradient.factor_filters.values());
   std::vector<float> squares(factors_.cols());
   for (size_t entry = 0; entry < machine_.pooled_factors.size(); ++entry) {
     std::ranges::fill(squares, 0);
