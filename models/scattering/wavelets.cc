@@ -63,6 +63,7 @@ std::vector<Wavelet> WaveletBank(int per_octave, WaveletShape shape) {
   const double ratio = std::exp2(-1 / q);
   const int geometric_count = GeometricCount(per_octave);
   std::vector<Wavelet> bank;
+  bank.reserve(geometric_count + per_octave);
   for (int j = 0; j < geometric_count; ++j) {
     bank.push_back({pi / 2 * (1 + ratio) * std::exp2(-j / q),
                     TopWidth(per_octave) * std::exp2(j / q), 1, shape});

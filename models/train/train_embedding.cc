@@ -113,8 +113,8 @@ absl::StatusOr<v1::Model> ReadMcRbm(const std::filesystem::path& path) {
 }  // namespace
 
 std::vector<std::string> IngredientNames() {
-  std::vector<std::string> names;
-  for (const Recipe& recipe : kRecipes) names.emplace_back(recipe.name);
+  std::vector<std::string> names(kRecipes.size());
+  std::ranges::transform(kRecipes, names.begin(), &Recipe::name);
   return names;
 }
 
