@@ -30,7 +30,7 @@ std::string Location(const std::string& uri, const M3uOptions& options) {
     const std::string base = to.empty() || to.ends_with('/') ? to : to + "/";
     if (absl::StrContains(to, "://")) return Printable(base) + PercentEncoded(rest);
     if (!FitsALine(base + rest)) return base.starts_with('/') ? FileUri(base + rest) : uri;
-    return (base + rest).starts_with('#') ? "./" + base + rest : base + rest;
+    return (base + rest).starts_with('#') ? absl::StrCat("./", base, rest) : base + rest;
   }
   const std::string name =
       options.relative_to.empty() ? *path : path->lexically_relative(options.relative_to);

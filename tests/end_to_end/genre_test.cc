@@ -20,11 +20,12 @@ TEST(ShippedGenreTest, NoiseTonesAndSpeechNeverGetAConfidentGenre) {
     files.push_back(Ffmpeg(
         {"-f", "lavfi", "-i", "anoisesrc=d=10:seed=1:c=" + colour, folder / (colour + ".mp3")}));
   }
+  const std::string sentence =
+      "The morning train was late again, so we walked along the river and talked about "
+      "what to cook for dinner, and whether the rain would hold off until Sunday.";
   for (const std::string voice : {"en", "fi+f2", "cs+m3"}) {
     files.push_back(folder / (voice + ".wav"));
-    Execute({"espeak-ng", "-v", voice, "-w", files.back(),
-             "The morning train was late again, so we walked along the river and talked about "
-             "what to cook for dinner, and whether the rain would hold off until Sunday."});
+    Execute({"espeak-ng", "-v", voice, "-w", files.back(), sentence});
   }
   for (const std::string& file : files) {
     const v1::Classification answer =
