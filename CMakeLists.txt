@@ -16,6 +16,14 @@ if(CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
 endif()
 
+set(AKIN_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize= takes them")
+if(AKIN_SANITIZE)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1 -DNDEBUG")
+  add_compile_options(-fsanitize=${AKIN_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${AKIN_SANITIZE})
+  add_compile_definitions(AKIN_SANITIZED)
+endif()
+
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 

@@ -8,12 +8,12 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "common/limits.h"
 #include "common/text.h"
 
 namespace akin {
 namespace {
 
-constexpr size_t kMaxTagBytes = 1024;
 constexpr int kMaxTracks = 999;
 constexpr double kFramesPerSecond = 75;
 
@@ -143,8 +143,7 @@ class Parser {
 CueSheet ParseCueSheet(absl::string_view bytes) {
   if (absl::StrContains(bytes, '\0'))
     return {{}, InvalidArgument("not UTF-8 text; save it as UTF-8")};
-  const std::string text = absl::StrReplaceAll(absl::StripPrefix(bytes, "\xEF\xBB\xBF"),
-                                               {{"\r\n", "\n"}, {"\r", "\n"}, {"\xC2\xA0", " "}});
+  const std::string text = absl::StrReplaceAll(PlainLines(bytes), {{"\xC2\xA0", " "}});
   Parser parser;
   size_t number = 0;
   for (const absl::string_view line : absl::StrSplit(text, '\n')) parser.Read(line, ++number);

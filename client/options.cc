@@ -1,40 +1,15 @@
 #include "client/options.h"
 
-#include <cmath>
-
-#include "absl/strings/numbers.h"
-#include "absl/strings/str_split.h"
+#include "client/ranges.h"
+#include "common/files.h"
 
 namespace akin {
 namespace {
 
-namespace fs = std::filesystem;
-
-// "90", "1:30" or "1:02:03.5" as seconds; a year is a plain number too.
-double ParseClock(const std::string& flag, absl::string_view text) {
-  double total = 0;
-  for (const absl::string_view part : absl::StrSplit(text, ':')) {
-    double value = 0;
-    if (!absl::SimpleAtod(part, &value) || !std::isfinite(value) || value < 0) {
-      throw CLI::ValidationError(
-          flag, absl::StrCat("\"", text, "\" is not a number, or a time like 1:30"));
-    }
-    total = 60 * total + value;
-  }
-  return total;
-}
-
-// "A-B", "A-", "-B", or a single value, which stands for all that rounds to it.
-v1::Range ParseRange(const std::string& flag, const std::string& text) {
-  const std::vector<std::string> ends = absl::StrSplit(text, absl::MaxSplits('-', 1));
-  const double slack = ends.size() == 1 ? 0.5 : 0;
-  v1::Range range;
-  if (!ends.front().empty() || ends.back().empty())
-    range.set_min(ParseClock(flag, ends.front()) - slack);
-  if (!ends.back().empty()) range.set_max(ParseClock(flag, ends.back()) + slack);
-  if (range.has_max() && range.min() > range.max())
-    throw CLI::ValidationError(flag, "it ends before it starts");
-  return range;
+v1::Range RangeFor(const std::string& flag, const std::string& text) {
+  absl::StatusOr<v1::Range> range = ReadRange(text);
+  if (!range.ok()) throw CLI::ValidationError(flag, std::string(range.status().message()));
+  return *std::move(range);
 }
 
 // Takes one value each time it is given, so that it cannot swallow the seeds after it.
@@ -63,18 +38,15 @@ void AddCriteria(CLI::App& command, const std::string& prefix, const std::string
       [=](const auto& text) { criteria().add_genres(ToValidUtf8(text)); });
   add("predicted-genre", "NAME", " this predicted genre",
       [=](const auto& text) { criteria().add_predicted_genres(ToValidUtf8(text)); });
-  add("under", "FOLDER", " the files in this folder", [=](const std::string& text) {
-    std::error_code error;
-    criteria().add_uri_prefixes(
-        FileUri(fs::weakly_canonical(fs::absolute(text, error), error) / ""));
-  });
+  add("under", "FOLDER", " the files in this folder",
+      [=](const std::string& text) { criteria().add_uri_prefixes(FileUri(RealPath(text) / "")); });
   add("uri-prefix", "TEXT", " URIs that start so",
       [=](const auto& text) { criteria().add_uri_prefixes(ToValidUtf8(text)); });
   add("year", "RANGE", " these years: 1969, 1960-1979 or 1990-", [=](const std::string& text) {
-    *criteria().mutable_year() = ParseRange(prefix + "year", text);
+    *criteria().mutable_year() = RangeFor(prefix + "year", text);
   })->expected(1);
   add("length", "RANGE", " these lengths: 2:00-5:30, 0-90 or 10:00-", [=](const std::string& text) {
-    *criteria().mutable_duration_seconds() = ParseRange(prefix + "length", text);
+    *criteria().mutable_duration_seconds() = RangeFor(prefix + "length", text);
   })->expected(1);
 }
 
@@ -97,7 +69,7 @@ void AddFilter(CLI::App& command, v1::Filter& filter) {
 
 void AddTimeRange(CLI::App& command, SearchOptions& search) {
   const auto choose = [&search](const std::string& text) {
-    const v1::Range range = ParseRange("--range", text);
+    const v1::Range range = RangeFor("--range", text);
     if (text.find('-') == std::string::npos || (range.has_max() && range.max() == range.min())) {
       throw CLI::ValidationError("--range", "it needs a start and a later end, like 1:00-1:30");
     }

@@ -6,18 +6,14 @@
 namespace akin {
 namespace {
 
-namespace fs = std::filesystem;
-
 absl::Status Deliver(const Client& client, const v1::TrackList& list, const ListOutput& output) {
   if (list.tracks().empty()) return NotFound("no track in the library fits");
-  std::error_code error;
   M3uOptions format = output.format;
   if (output.relative) {
-    format.relative_to = fs::weakly_canonical(
-        fs::absolute(output.file.empty() ? "-" : output.file).parent_path(), error);
+    format.relative_to = RealPath(output.file.parent_path() / ".");
   }
   // The library has canonical paths.
-  for (auto& [from, to] : format.prefix_map) from = fs::weakly_canonical(fs::absolute(from), error);
+  for (auto& [from, to] : format.prefix_map) from = RealPath(from);
   if (!output.file.empty())
     AKIN_RETURN_IF_ERROR(WriteFileAtomically(output.file, ToM3u(list, format)));
   if (client.json) {

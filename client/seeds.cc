@@ -6,6 +6,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
 #include "common/audio_files.h"
+#include "common/files.h"
 #include "common/text.h"
 
 namespace akin {
@@ -124,8 +125,8 @@ absl::StatusOr<std::vector<v1::Track>> FindTracks(const Client& client,
     AKIN_ASSIGN_OR_RETURN(v1::Track track, GetTrack(client, argument));
     return std::vector{std::move(track)};
   }
-  const fs::path path = fs::weakly_canonical(fs::absolute(argument, error), error);
-  AKIN_RETURN_IF_ERROR(absl::ErrnoToStatus(error.value(), "cannot read"));
+  const fs::path path = RealPath(argument);
+  if (path.empty()) return InvalidArgument("this path cannot be followed");
   v1::ListTracksRequest as_file;
   *as_file.mutable_source() = client.SourceOf(path);
   v1::ListTracksRequest as_folder;

@@ -2,6 +2,7 @@
 #include "client/commands.h"
 #include "client/output.h"
 #include "client/seeds.h"
+#include "common/files.h"
 #include "common/table.h"
 #include "common/text.h"
 
@@ -16,9 +17,7 @@ std::string Whereabouts(const v1::Track& track) {
 
 // Of a refused file, or of those under a folder.
 absl::StatusOr<bool> ForgetFailures(const Client& client, const std::string& argument) {
-  std::error_code error;
-  const std::filesystem::path path =
-      std::filesystem::weakly_canonical(std::filesystem::absolute(argument, error), error);
+  const std::filesystem::path path = RealPath(argument);
   v1::ListSourcesRequest listing;
   listing.set_origin(client.origin);
   listing.set_uri_prefix(FileUri(path));

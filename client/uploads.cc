@@ -4,14 +4,12 @@
 
 #include "client/output.h"
 #include "client/prune.h"
+#include "common/limits.h"
 #include "common/parallel.h"
 #include "common/progress_bar.h"
 
 namespace akin {
 namespace {
-
-// As akin.proto states it. Checking here spares sending the first 8 GiB.
-constexpr int64_t kMaxUploadBytes = int64_t{8} << 30;
 
 // Where a file's tracks wait while another takes its name. No file has this name, so if the run is
 // interrupted, the next one finds them as any moved file's.

@@ -1,6 +1,5 @@
 # Everything comes from Debian 12's packages, listed in deploy/packages.txt.
 find_package(Threads REQUIRED)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Protobuf REQUIRED)
 find_package(absl CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)

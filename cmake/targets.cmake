@@ -6,7 +6,12 @@ add_custom_target(lint)
 
 function(akin_configure target)
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Werror)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow)
+  # Instrumented code draws false warnings from the optimiser.
+  if(AKIN_SANITIZE)
+    return()
+  endif()
+  target_compile_options(${target} PRIVATE -Werror)
   if(NOT CLANG_TIDY)
     return()
   endif()

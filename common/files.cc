@@ -58,7 +58,7 @@ absl::Status WriteAll(int fd, absl::string_view bytes) {
   return absl::OkStatus();
 }
 
-AtomicFile::AtomicFile(std::filesystem::path path) : path_(std::move(path)) {
+AtomicFile::AtomicFile(std::filesystem::path path, mode_t mode) : path_(std::move(path)) {
   std::error_code error;
   if (!std::filesystem::is_other(path_, error)) {
     // A link stays, and its target is replaced.
@@ -66,7 +66,7 @@ AtomicFile::AtomicFile(std::filesystem::path path) : path_(std::move(path)) {
     partial_ = absl::StrCat(path_.string(), ".partial-", gettid());
   }
   file_ = UniqueFd(open(partial_.empty() ? path_.c_str() : partial_.c_str(),
-                        O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+                        O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode));
   if (file_.get() < 0) status_ = ErrnoStatus("cannot write");
 }
 
@@ -91,8 +91,9 @@ absl::Status AtomicFile::Commit() {
   return WithContext(status_, path_.string());
 }
 
-absl::Status WriteFileAtomically(const std::filesystem::path& path, absl::string_view bytes) {
-  AtomicFile file(path);
+absl::Status WriteFileAtomically(const std::filesystem::path& path, absl::string_view bytes,
+                                 mode_t mode) {
+  AtomicFile file(path, mode);
   file.Append(bytes);
   return file.Commit();
 }
@@ -101,6 +102,25 @@ absl::Status CreateFolders(const std::filesystem::path& folder) {
   std::error_code error;
   if (!folder.empty()) std::filesystem::create_directories(folder, error);
   return absl::ErrnoToStatus(error.value(), "cannot create " + folder.string());
+}
+
+std::filesystem::path RealPath(const std::filesystem::path& path) {
+  std::error_code error;
+  return std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
+}
+
+std::filesystem::path InstallPrefix() {
+  std::error_code error;
+  return std::filesystem::read_symlink("/proc/self/exe", error).parent_path().parent_path();
+}
+
+absl::StatusOr<std::string> ReadSecretFile(const std::filesystem::path& path) {
+  struct stat about {};
+  if (stat(path.c_str(), &about) == 0 && (about.st_mode & S_IRWXO) != 0) {
+    return FailedPrecondition(path.string(),
+                              ": every user may read this secret; run chmod 600 on it");
+  }
+  return ReadFile(path, 1 << 20);
 }
 
 }  // namespace akin

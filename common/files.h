@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <filesystem>
 #include <string>
 #include <utility>
@@ -7,6 +9,9 @@
 #include "common/status.h"
 
 namespace akin {
+
+// Permissions for the owner alone.
+inline constexpr mode_t kPrivateMode = 0600;
 
 // Owns a file descriptor.
 class UniqueFd {
@@ -44,7 +49,7 @@ absl::Status WriteAll(int fd, absl::string_view bytes);
 // contents or all the new, never a part. A failure of any step is reported by Commit.
 class AtomicFile {
  public:
-  explicit AtomicFile(std::filesystem::path path);
+  explicit AtomicFile(std::filesystem::path path, mode_t mode = 0666);
   AtomicFile(const AtomicFile&) = delete;
   AtomicFile& operator=(const AtomicFile&) = delete;
   ~AtomicFile();
@@ -61,8 +66,18 @@ class AtomicFile {
   absl::Status status_;
 };
 
-absl::Status WriteFileAtomically(const std::filesystem::path& path, absl::string_view bytes);
+absl::Status WriteFileAtomically(const std::filesystem::path& path, absl::string_view bytes,
+                                 mode_t mode = 0666);
 
 absl::Status CreateFolders(const std::filesystem::path& folder);
+
+// Absolute, with links resolved as far as the path exists. Empty if that cannot be done.
+std::filesystem::path RealPath(const std::filesystem::path& path);
+
+// The folder above the running program's. The build tree has the layout of an installation.
+std::filesystem::path InstallPrefix();
+
+// The contents of a key or token file, which is refused if every user may read it.
+absl::StatusOr<std::string> ReadSecretFile(const std::filesystem::path& path);
 
 }  // namespace akin

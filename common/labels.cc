@@ -9,7 +9,6 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_replace.h"
-#include "absl/strings/strip.h"
 #include "common/audio_files.h"
 #include "common/files.h"
 #include "common/text.h"
@@ -170,8 +169,7 @@ absl::StatusOr<std::vector<Label>> ReadLabelsFile(const fs::path& path) {
   if (absl::StrContains(bytes, '\0')) {
     return InvalidArgument(path.string(), ": not UTF-8 text; save it as CSV UTF-8");
   }
-  const std::string text =
-      absl::StrReplaceAll(absl::StripPrefix(bytes, "\xEF\xBB\xBF"), {{"\r\n", "\n"}, {"\r", "\n"}});
+  const std::string text = PlainLines(bytes);
   for (const char separator : {',', ';', '\t', '|'}) {
     if (std::ranges::none_of(ParseRows(text.substr(0, kHeaderSearchBytes), separator), IsHeader)) {
       continue;

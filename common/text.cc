@@ -11,6 +11,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 
@@ -46,6 +47,11 @@ std::string CleanText(absl::string_view bytes, size_t max_bytes) {
   while (end < text.size() && U8_IS_TRAIL(text[end])) --end;
   text.resize(end);
   return text;
+}
+
+std::string PlainLines(absl::string_view bytes) {
+  return absl::StrReplaceAll(absl::StripPrefix(bytes, "\xEF\xBB\xBF"),
+                             {{"\r\n", "\n"}, {"\r", "\n"}});
 }
 
 std::string Printable(absl::string_view bytes) {

@@ -12,6 +12,10 @@ std::string ToValidUtf8(absl::string_view bytes);
 // Valid UTF-8 without outer white space, cut to at most `max_bytes` between characters.
 std::string CleanText(absl::string_view bytes, size_t max_bytes);
 
+// The contents of a text file without its byte order mark, and with "\n" for every kind of line
+// end.
+std::string PlainLines(absl::string_view bytes);
+
 // One line of valid UTF-8 that a terminal shows as text: control characters, line separators and
 // direction overrides become U+FFFD.
 std::string Printable(absl::string_view bytes);

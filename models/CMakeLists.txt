@@ -2,7 +2,7 @@ akin_library(akin_math
   SOURCES math/eigenvectors.cc math/fft.cc math/half.cc math/kernels.cc math/matrix.cc
   PUBLIC absl::strings
   PRIVATE Eigen3::Eigen PkgConfig::avutil PkgConfig::highway ${DNNL_LIBRARY}
-          ${OpenMP_CXX_LIBRARIES})
+          -l:libgomp.so.1)
 # Lets the compiler vectorise plain loops, square roots and marked sums.
 target_compile_options(akin_math PUBLIC -O3 -fno-math-errno -fno-trapping-math -fopenmp-simd)
 

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
+
+#include "common/limits.h"
 
 // The limits that akin.proto states.
 
 namespace akin {
 
-inline constexpr int64_t kMaxUploadBytes = int64_t{8} << 30;
 inline constexpr size_t kMaxUriBytes = 16'384;
 inline constexpr size_t kMaxOriginBytes = 255;
 inline constexpr size_t kMaxStampBytes = 255;

@@ -75,10 +75,7 @@ absl::StatusOr<ModelFiles> ReadModelFiles(const fs::path& path) {
 }
 
 absl::StatusOr<ModelFiles> WithShippedModels(ModelFiles chosen) {
-  // The build tree has the layout of an installation.
-  std::error_code error;
-  const fs::path prefix = fs::read_symlink("/proc/self/exe", error).parent_path().parent_path();
-  AKIN_ASSIGN_OR_RETURN(ModelFiles shipped, ReadModelFiles(prefix / "share/akin/models"));
+  AKIN_ASSIGN_OR_RETURN(ModelFiles shipped, ReadModelFiles(InstallPrefix() / "share/akin/models"));
   chosen.merge(shipped);
   return chosen;
 }

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "common/limits.h"
+
 namespace akin {
 
 // Every model hears mono at this rate, or something derived from it.
@@ -36,9 +38,6 @@ struct Tags {
 
   bool operator==(const Tags&) const = default;
 };
-
-// Longer tags in files are cut to this.
-inline constexpr size_t kMaxTagBytes = 1024;
 
 // What is known of a file before any of it is decoded.
 struct SourceInfo {

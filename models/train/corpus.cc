@@ -37,7 +37,7 @@ void CorpusSummary::ToProto(const std::vector<fs::path>& paths, v1::Provenance& 
   proto.set_trainer_version(AKIN_VERSION);
   for (const fs::path& path : paths) {
     std::error_code error;
-    const fs::path real = fs::weakly_canonical(fs::absolute(path), error);
+    const fs::path real = RealPath(path);
     // A labels file is known by its folder.
     const bool is_labels = fs::is_regular_file(real, error) && !HasAudioName(real);
     proto.add_sources(ToValidUtf8((is_labels ? real.parent_path() : real).filename().string()));

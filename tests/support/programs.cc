@@ -25,7 +25,7 @@ std::vector<std::string> Outcome::Lines() const {
 }
 
 Process::Process(Arguments command) {
-  if (command.front().starts_with("akin")) command.front().insert(0, AKIN_BIN "/");
+  if (command.front().starts_with("akin")) command.front().insert(0, AKIN_BUILD "/bin/");
   std::vector<char*> argv;
   for (std::string& argument : command) argv.push_back(argument.data());
   argv.push_back(nullptr);

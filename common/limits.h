@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+// The limits of akin.proto that the client heeds too.
+
+namespace akin {
+
+inline constexpr int64_t kMaxUploadBytes = int64_t{8} << 30;
+// Longer tags in files are cut to this.
+inline constexpr size_t kMaxTagBytes = 1024;
+
+}  // namespace akin

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "models/analysis/model_files.h"
+#include "tests/support/expect.h"
+
+// What past releases wrote: see tests/frozen/README.md.
+
+namespace akin {
+
+inline std::string FrozenPath(const std::string& name) {
+  return AKIN_SOURCE "/tests/frozen/" + name;
+}
+
+// Tiny ones, of every role.
+inline ModelFiles FrozenModels() { return Must(ReadModelFiles(FrozenPath("models-1"))); }
+
+}  // namespace akin
