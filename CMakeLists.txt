@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(akin VERSION 0.1.0 LANGUAGES C CXX)
+project(akin VERSION 0.2.0 LANGUAGES C CXX)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -24,6 +24,9 @@ if(AKIN_SANITIZE)
   add_compile_definitions(AKIN_SANITIZED)
 endif()
 
+# Spares each program the loading of libraries that it never calls.
+add_link_options(LINKER:--as-needed)
+
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
@@ -33,6 +36,7 @@ add_subdirectory(models)
 add_subdirectory(storage)
 add_subdirectory(server)
 add_subdirectory(client)
+include(cmake/install.cmake)
 
 option(AKIN_TESTS "Build the tests" ON)
 if(AKIN_TESTS)

@@ -18,7 +18,10 @@ absl::Status RunAdd(const Client& client, const AddOptions& options) {
     ++totals.failed;
     totals.unsent_names.insert(path.filename());
   };
-  AKIN_ASSIGN_OR_RETURN(const ScanResult scan, Scan(client, options.paths, options.retry, report));
+  const Resend resend = options.again   ? Resend::kAll
+                        : options.retry ? Resend::kRefused
+                                        : Resend::kNone;
+  AKIN_ASSIGN_OR_RETURN(const ScanResult scan, Scan(client, options.paths, resend, report));
 
   std::string summary;
   if (options.dry_run) {
@@ -26,8 +29,7 @@ absl::Status RunAdd(const Client& client, const AddOptions& options) {
     summary = absl::StrCat(Counted(scan.to_upload.size(), "file"), " to upload");
   } else {
     AKIN_RETURN_IF_ERROR(UploadAll(client, scan.to_upload,
-                                   options.jobs > 0 ? options.jobs : info.analysis_slots() + 1,
-                                   totals));
+                                   options.jobs > 0 ? options.jobs : JobsToKeepBusy(info), totals));
     AKIN_RETURN_IF_ERROR(ImportLabels(client, labels).status());
     summary = absl::StrCat(Counted(scan.to_upload.size(), "file"), " uploaded (",
                            totals.files[v1::AddResponse::ADDED], " new, ",

@@ -19,11 +19,30 @@ struct AddOptions {
   bool prune = false;
   bool dry_run = false;
   bool retry = false;
+  bool again = false;
   // 0 keeps every analysis slot of the server busy.
   int jobs = 0;
 };
 absl::Status RunAdd(const Client& client, const AddOptions& options);
 absl::Status RunFailures(const Client& client);
+
+struct BackupOptions {
+  std::filesystem::path file;
+  // The file for RunBackup, and the library's tracks for RunRestore.
+  bool replace = false;
+};
+absl::Status RunBackup(const Client& client, const BackupOptions& options);
+absl::Status RunRestore(const Client& client, const BackupOptions& options);
+absl::Status RunCheck(const Client& client);
+
+struct ReindexOptions {
+  // With neither of these two, it goes on with the reindex that is under way.
+  std::filesystem::path models;
+  bool shipped = false;
+  bool anyway = false;
+  bool cancel = false;
+};
+absl::Status RunReindex(const Client& client, const ReindexOptions& options);
 
 struct ListOptions {
   std::vector<std::string> words;

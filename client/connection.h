@@ -4,18 +4,37 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "akin/v1/akin.pb.h"
 #include "common/status.h"
 
 namespace akin {
 
-// The calls of akin.proto as plain functions. A server that cannot be reached is UNAVAILABLE, with
-// a message that says how to start one. Thread-safe.
+// How to reach a server. An empty path means none.
+struct ConnectionOptions {
+  std::string address;
+  std::string token;
+  std::filesystem::path token_file;
+  // Any of the three files turns TLS on too. Without an authority, the system's are trusted.
+  bool tls = false;
+  std::filesystem::path authority;
+  std::filesystem::path certificate;
+  std::filesystem::path key;
+  // Allows a token to travel beyond loopback without TLS.
+  bool insecure = false;
+};
+
+// Whether every further call would fail in the same way: the server is gone, or refuses the token.
+inline bool IsOutage(const absl::Status& status) {
+  return absl::IsUnavailable(status) || absl::IsUnauthenticated(status);
+}
+
+// The calls of akin.proto as plain functions. They back off and try again while the server is
+// overloaded. A failure to reach it or to be let in says what to do. Thread-safe.
 class Connection {
  public:
-  explicit Connection(const std::string& address);
-  ~Connection();
+  static absl::StatusOr<Connection> Create(const ConnectionOptions& options);
 
   const std::string& address() const { return address_; }
 
@@ -32,6 +51,10 @@ class Connection {
   absl::StatusOr<v1::TrackList> Call(const v1::PlaylistRequest& request) const;
   absl::StatusOr<v1::TrackList> Call(const v1::PathRequest& request) const;
   absl::StatusOr<v1::Info> Call(const v1::GetInfoRequest& request) const;
+  absl::StatusOr<v1::LibraryReport> Call(const v1::CheckLibraryRequest& request) const;
+  absl::StatusOr<v1::Info> Call(const v1::FinishReindexRequest& request) const;
+  absl::Status Call(const v1::BackupRequest& request,
+                    const std::function<void(const v1::BackupPiece&)>& visit) const;
   absl::Status Call(const v1::FindDuplicatesRequest& request,
                     const std::function<void(const v1::TrackList&)>& visit) const;
 
@@ -44,6 +67,11 @@ class Connection {
                                              const std::filesystem::path& file) const;
   absl::StatusOr<v1::Classification> Upload(const v1::ClassifyAudioRequest::Header& header,
                                             const std::filesystem::path& file) const;
+
+  absl::StatusOr<v1::Info> Upload(const v1::RestoreRequest::Header& header,
+                                  const std::filesystem::path& file) const;
+  absl::StatusOr<v1::Info> Upload(const v1::StartReindexRequest::Header& header,
+                                  const std::vector<std::filesystem::path>& files) const;
 
   // Calls `visit` with each page of a request that has page tokens, until it fails.
   template <typename Request, typename Visit>
@@ -60,8 +88,10 @@ class Connection {
  private:
   class Channel;
 
-  const std::string address_;
-  const std::unique_ptr<Channel> channel_;
+  Connection() = default;
+
+  std::string address_;
+  std::shared_ptr<const Channel> channel_;
 };
 
 }  // namespace akin

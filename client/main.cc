@@ -1,11 +1,9 @@
 // akin: the command-line client.
 
-#include <unistd.h>
-
-#include <array>
 #include <functional>
 
 #include "client/options.h"
+#include "common/address.h"
 
 namespace akin {
 namespace {
@@ -33,6 +31,8 @@ void AddUpkeep(CLI::App& app, Action& action) {
                "Remove the tracks whose files are gone from these folders");
   add.add_flag("--dry-run", adding.dry_run, "Only say what would be uploaded and removed");
   add.add_flag("--retry", adding.retry, "Try the files that were refused before, though unchanged");
+  add.add_flag("--again", adding.again,
+               "Send every file, though unchanged, to mend damaged tracks");
   add.add_option("--labels", adding.labels, "A CSV whose tags replace the files' own");
   add.add_option("-j,--jobs", adding.jobs, "Uploads at once; 0 keeps the server busy")
       ->check(CLI::Range(0, 256));
@@ -44,6 +44,33 @@ void AddUpkeep(CLI::App& app, Action& action) {
   auto [remove, removed] =
       AddCommand(app, action, "remove", "Remove tracks from the library; files stay", RunRemove);
   remove.add_option("TRACK", removed, "Track ids, files or folders")->required()->default_str("");
+}
+
+void AddSafekeeping(CLI::App& app, Action& action) {
+  auto [backup, saved] =
+      AddCommand(app, action, "backup", "Copy the library to a file while it serves", RunBackup);
+  backup.add_option("FILE", saved.file, "The file to write")->required()->check(IsNotAudio);
+  backup.add_flag("--replace", saved.replace, "Write over the file if it exists");
+
+  auto [restore, restored] =
+      AddCommand(app, action, "restore", "Put a backup in the library's place", RunRestore);
+  restore.add_option("FILE", restored.file, "What `akin backup` wrote")->required();
+  restore.add_flag("--replace", restored.replace, "Even if the library has tracks");
+
+  app.add_subcommand("check", "Look for damage in the library")->callback([&action] {
+    action = RunCheck;
+  });
+
+  auto [reindex, move] = AddCommand(
+      app, action, "reindex", "Move the library to new models, or go on with that", RunReindex);
+  CLI::Option* models =
+      reindex.add_option("--models", move.models, "A model file, or a folder of them");
+  CLI::Option* shipped = reindex.add_flag(
+      "--shipped", move.shipped, "The server's own models, in the roles that --models leaves open");
+  CLI::Option* anyway =
+      reindex.add_flag("--anyway", move.anyway, "Switch even if some tracks' audio cannot be sent");
+  reindex.add_flag("--cancel", move.cancel, "Keep the present models")
+      ->excludes(models, shipped, anyway);
 }
 
 void AddTag(CLI::App& app, Action& action) {
@@ -174,12 +201,6 @@ void AddPlaylists(CLI::App& app, Action& action) {
   AddSearch(path, way.search);
 }
 
-std::string HostName() {
-  std::array<char, 256> name{};
-  gethostname(name.data(), name.size() - 1);
-  return name.data();
-}
-
 }  // namespace
 }  // namespace akin
 
@@ -195,19 +216,20 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   app.option_defaults()->always_capture_default();
   app.require_subcommand(1);
   app.fallthrough();
-  std::string address = akin::kDefaultAddress;
+  akin::ConnectionOptions server;
   std::string origin = akin::HostName();
   bool json = false;
-  app.add_option("--server", address, "HOST:PORT of the server")->envname("AKIN_SERVER");
+  akin::AddConnection(app, server);
   app.add_option("--origin", origin, "This machine's name in the library")->envname("AKIN_ORIGIN");
   app.add_flag("--json", json, "Print one JSON object a line");
   akin::Action action;
   for (const auto add : {akin::AddUpkeep, akin::AddQuestions, akin::AddPlaylists, akin::AddReports,
-                         akin::AddTag, akin::AddExport}) {
+                         akin::AddTag, akin::AddExport, akin::AddSafekeeping}) {
     add(app, action);
   }
   if (const auto exit_status = akin::ParseCommandLine(app, argc, argv)) return *exit_status;
 
-  return akin::ExitStatus(app,
-                          action({akin::Connection(address), akin::ToValidUtf8(origin), json}));
+  const absl::StatusOr<akin::Connection> connection = akin::Connection::Create(server);
+  if (!connection.ok()) return akin::ExitStatus(app, connection.status());
+  return akin::ExitStatus(app, action({*connection, akin::ToValidUtf8(origin), json}));
 }

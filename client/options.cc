@@ -60,6 +60,26 @@ const std::map<std::string, v1::DescriptorKind>& DescriptorNames() {
   return kNames;
 }
 
+void AddConnection(CLI::App& app, ConnectionOptions& server) {
+  server.address = kDefaultAddress;
+  // There is no flag for it, since other users can read a command line.
+  if (const char* token = std::getenv("AKIN_TOKEN")) server.token = token;
+  const auto place = [](CLI::Option* option, const char* variable) {
+    option->envname(variable)->group("Connection");
+  };
+  place(app.add_option("--server", server.address, "HOST:PORT of the server"), "AKIN_SERVER");
+  place(app.add_option("--token-file", server.token_file,
+                       "A file with the token, in place of AKIN_TOKEN"),
+        "AKIN_TOKEN_FILE");
+  place(app.add_option("--ca", server.authority, "Use TLS, and trust this certificate"), "AKIN_CA");
+  place(app.add_flag("--tls", server.tls, "Use TLS, and trust the system's authorities"),
+        "AKIN_TLS");
+  place(app.add_option("--cert", server.certificate, "This client's certificate"), "AKIN_CERT");
+  place(app.add_option("--key", server.key, "Its private key"), "AKIN_KEY");
+  place(app.add_flag("--insecure", server.insecure, "Send the token beyond loopback without TLS"),
+        "AKIN_INSECURE");
+}
+
 void AddFilter(CLI::App& command, v1::Filter& filter) {
   AddCriteria(
       command, "--", "Only", [&filter]() -> auto& { return *filter.mutable_include(); });

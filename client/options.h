@@ -9,6 +9,7 @@ namespace akin {
 
 const std::map<std::string, v1::DescriptorKind>& DescriptorNames();
 
+void AddConnection(CLI::App& app, ConnectionOptions& server);
 void AddFilter(CLI::App& command, v1::Filter& filter);
 void AddTimeRange(CLI::App& command, SearchOptions& search);
 // The descriptor, the filter and --other-artists.

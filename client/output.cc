@@ -5,6 +5,7 @@
 #include <cstdio>
 
 #include "absl/strings/str_format.h"
+#include "client/connection.h"
 #include "common/table.h"
 #include "common/uri.h"
 
@@ -65,7 +66,7 @@ absl::Status ForEachArgument(const std::vector<std::string>& arguments,
   absl::Status outcome;
   for (const std::string& argument : arguments) {
     absl::Status status = work(argument);
-    if (absl::IsUnavailable(status)) return status;
+    if (IsOutage(status)) return status;
     if (status.ok()) continue;
     Remark(absl::StrCat("akin: ", argument, ": ", status.message()));
     outcome = ReportedFailure();

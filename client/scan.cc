@@ -29,8 +29,8 @@ std::vector<fs::path> FilesIn(const fs::path& folder) {
 
 class Scanner {
  public:
-  Scanner(const Client& client, bool retry, const ReportFailure& report)
-      : client_(client), retry_(retry), report_(report) {
+  Scanner(const Client& client, Resend resend, const ReportFailure& report)
+      : client_(client), resend_(resend), report_(report) {
     request_.set_origin(client.origin);
   }
 
@@ -93,7 +93,8 @@ class Scanner {
     for (int i = 0; response.ok() && i < std::min(response->verdicts_size(), request_.files_size());
          ++i) {
       const v1::CheckSourcesResponse::Verdict& verdict = response->verdicts(i);
-      if (!verdict.is_current() || (retry_ && !verdict.failure().empty())) {
+      if (!verdict.is_current() || resend_ == Resend::kAll ||
+          (resend_ == Resend::kRefused && !verdict.failure().empty())) {
         result_.to_upload.push_back(std::move(batch_[i]));
       } else if (verdict.failure().empty()) {
         ++result_.unchanged_count;
@@ -108,7 +109,7 @@ class Scanner {
   }
 
   const Client& client_;
-  const bool retry_;
+  const Resend resend_;
   const ReportFailure& report_;
   fs::path albums_folder_;
   std::map<fs::path, Album> albums_;
@@ -133,8 +134,8 @@ absl::StatusOr<FileState> StateOf(const ScannedFile& file) {
 }
 
 absl::StatusOr<ScanResult> Scan(const Client& client, const std::vector<fs::path>& paths,
-                                bool retry, const ReportFailure& report) {
-  Scanner scanner(client, retry, report);
+                                Resend resend, const ReportFailure& report) {
+  Scanner scanner(client, resend, report);
   WalkFolders(paths, {std::bind_front(&Scanner::OnFiles, &scanner), report});
   return std::move(scanner).Finish();
 }

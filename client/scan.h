@@ -33,11 +33,13 @@ struct ScanResult {
 
 using ReportFailure = std::function<void(const std::filesystem::path&, const absl::Status&)>;
 
+// Which unchanged files to upload nonetheless.
+enum class Resend { kNone, kRefused, kAll };
+
 // Compares the music under `paths` with the library, in memory that grows only with what has
-// changed. A file that was refused before and is unchanged is reported again, or with `retry` is
-// uploaded again.
+// changed. A file that was refused before, and is not to be sent again, is reported again.
 absl::StatusOr<ScanResult> Scan(const Client& client,
-                                const std::vector<std::filesystem::path>& paths, bool retry,
+                                const std::vector<std::filesystem::path>& paths, Resend resend,
                                 const ReportFailure& report);
 
 }  // namespace akin

@@ -105,7 +105,7 @@ absl::StatusOr<v1::SimilarRequest> MakeQuery(const Client& client, const SearchO
     for (const std::string& argument : *arguments) {
       absl::StatusOr<v1::Seed> seed =
           MakeSeed(client, argument, is_liked ? options.range : std::nullopt, options.kind);
-      if (absl::IsUnavailable(seed.status())) return seed.status();
+      if (IsOutage(seed.status())) return seed.status();
       if (!seed.ok()) return WithContext(seed.status(), argument);
       *(is_liked ? query.add_seeds() : query.add_unlike()) = *std::move(seed);
     }

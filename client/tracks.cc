@@ -43,6 +43,10 @@ void PrintServerInfo(const Client& client, const v1::Info& info) {
         "\n\n");
   if (info.failed_count() > 0)
     Print(Counted(info.failed_count(), "file") + " refused: see `akin failures`\n\n");
+  if (info.has_reindex()) {
+    Print("Moving to new models, with " + Counted(info.reindex().awaiting_count(), "track") +
+          " to go: see `akin reindex`\n\n");
+  }
   Table table({"MODEL", "ID", ">DIMENSIONS", "TRAINED ON"});
   for (const v1::ModelInfo& model : info.models()) {
     table.AddRow({model.role(), model.id(), absl::StrCat(model.dimensions()), model.trained_on()});

@@ -110,7 +110,8 @@ class Uploader {
   }
 
   void OnFailure(const std::filesystem::path& path, const absl::Status& status) {
-    if (absl::IsUnavailable(status)) {
+    // A full disk would fail each of the other files too.
+    if (IsOutage(status) || absl::IsResourceExhausted(status)) {
       outage_ = status;
       return;
     }

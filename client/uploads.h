@@ -19,8 +19,11 @@ struct UploadTotals {
   bool is_incomplete = false;
 };
 
+// Enough uploads at once that the next has arrived whenever the server finishes one.
+inline int JobsToKeepBusy(const v1::Info& server) { return server.analysis_slots() + 2; }
+
 // Adds the files, `jobs` at a time, with a progress bar, and names each failure. It fails only when
-// the server is gone.
+// the server is gone, full or closed to this client.
 //
 // The server cannot look at files, so it takes two rounds to tell moves from copies: the first
 // stores what is plainly new or retagged, and learns which other files had the audio of the rest.

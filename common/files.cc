@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 
@@ -13,7 +14,13 @@ UniqueFd::~UniqueFd() {
   if (fd_ >= 0) close(fd_);
 }
 
-absl::Status ErrnoStatus(absl::string_view context) { return absl::ErrnoToStatus(errno, context); }
+bool IsLackOfSpace(int error) { return error == ENOSPC || error == EDQUOT || error == EFBIG; }
+
+absl::Status ErrnoStatus(absl::string_view context) {
+  const int error = errno;
+  const absl::Status status = absl::ErrnoToStatus(error, context);
+  return IsLackOfSpace(error) ? absl::ResourceExhaustedError(status.message()) : status;
+}
 
 absl::StatusOr<UniqueFd> OpenForReading(const std::filesystem::path& path) {
   UniqueFd file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
@@ -23,12 +30,25 @@ absl::StatusOr<UniqueFd> OpenForReading(const std::filesystem::path& path) {
   return file;
 }
 
-absl::StatusOr<UniqueFd> CreateUnlinkedFile(const std::filesystem::path& folder) {
+absl::StatusOr<TemporaryFile> TemporaryFile::Create(const std::filesystem::path& folder) {
   std::string name = folder / ".akin-XXXXXX";
   UniqueFd file(mkostemp(name.data(), O_CLOEXEC));
   if (file.get() < 0) return ErrnoStatus("cannot create a file in " + folder.string());
-  unlink(name.c_str());
-  return file;
+  return TemporaryFile(std::move(name), std::move(file));
+}
+
+TemporaryFile::~TemporaryFile() {
+  if (file_.get() >= 0) unlink(path_.c_str());
+}
+
+UniqueFd TemporaryFile::Unlink() && {
+  unlink(path_.c_str());
+  return std::move(file_);
+}
+
+absl::StatusOr<UniqueFd> CreateUnlinkedFile(const std::filesystem::path& folder) {
+  AKIN_ASSIGN_OR_RETURN(TemporaryFile file, TemporaryFile::Create(folder));
+  return std::move(file).Unlink();
 }
 
 absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path, size_t max_bytes) {
@@ -47,6 +67,31 @@ absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path, size_t m
     done += count;
   }
   return bytes;
+}
+
+absl::StatusOr<std::string> ReadAt(int fd, int64_t offset, size_t max_bytes) {
+  std::string bytes(max_bytes, '\0');
+  const ssize_t count = pread(fd, bytes.data(), max_bytes, offset);
+  // Not UNAVAILABLE, as EIO would be, which callers take for a server that is gone.
+  if (count < 0) return DataLoss(ErrnoStatus("cannot read").message());
+  bytes.resize(count);
+  return bytes;
+}
+
+absl::StatusOr<std::vector<std::filesystem::path>> FindModelFiles(
+    const std::filesystem::path& path) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  if (fs::is_regular_file(path, error)) return std::vector{path};
+  std::vector<fs::path> paths;
+  for (fs::directory_iterator entry(path, error); !error && entry != fs::directory_iterator();
+       entry.increment(error)) {
+    if (entry->path().extension() == ".akin") paths.push_back(entry->path());
+  }
+  if (error) return absl::ErrnoToStatus(error.value(), "cannot read models in " + path.string());
+  if (paths.empty()) return NotFound(path.string(), " holds no model files (*.akin)");
+  std::ranges::sort(paths);
+  return paths;
 }
 
 absl::Status WriteAll(int fd, absl::string_view bytes) {
@@ -88,6 +133,10 @@ absl::Status AtomicFile::Commit() {
       (fsync(file_.get()) != 0 || rename(partial_.c_str(), path_.c_str()) != 0)) {
     status_ = ErrnoStatus("cannot write");
   }
+  if (status_.ok() && !partial_.empty()) {
+    // The new name is on disk only once its folder is. Some file systems cannot be asked.
+    fsync(UniqueFd(open(RealPath(path_).parent_path().c_str(), O_RDONLY | O_CLOEXEC)).get());
+  }
   return WithContext(status_, path_.string());
 }
 
@@ -106,7 +155,9 @@ absl::Status CreateFolders(const std::filesystem::path& folder) {
 
 std::filesystem::path RealPath(const std::filesystem::path& path) {
   std::error_code error;
-  return std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
+  std::filesystem::path real =
+      std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
+  return real.has_filename() ? real : real.parent_path();
 }
 
 std::filesystem::path InstallPrefix() {

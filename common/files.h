@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "common/status.h"
 
@@ -33,6 +34,12 @@ class UniqueFd {
 // `errno` as a status whose message starts with `context`.
 absl::Status ErrnoStatus(absl::string_view context);
 
+// Whether an `errno` means a full disk, a spent quota or a limit on the size of files.
+bool IsLackOfSpace(int error);
+inline absl::Status DiskIsFull() {
+  return absl::ResourceExhaustedError("the server's disk is full");
+}
+
 // Opens a regular file. Pipes and devices are refused rather than waited for. The message of a
 // failure leaves out the path, which callers print beside it.
 absl::StatusOr<UniqueFd> OpenForReading(const std::filesystem::path& path);
@@ -40,9 +47,36 @@ absl::StatusOr<UniqueFd> OpenForReading(const std::filesystem::path& path);
 // A file in `folder` with no name, which vanishes when closed, even after a crash.
 absl::StatusOr<UniqueFd> CreateUnlinkedFile(const std::filesystem::path& folder);
 
+// A private file in `folder` that is removed with this object. Its name starts with ".akin-".
+class TemporaryFile {
+ public:
+  static absl::StatusOr<TemporaryFile> Create(const std::filesystem::path& folder);
+  TemporaryFile(TemporaryFile&& other) noexcept = default;
+  ~TemporaryFile();
+
+  const std::string& path() const { return path_; }
+  int fd() const { return file_.get(); }
+  // Removes the name now.
+  UniqueFd Unlink() &&;
+
+ private:
+  TemporaryFile(std::string path, UniqueFd file) : path_(std::move(path)), file_(std::move(file)) {}
+
+  std::string path_;
+  UniqueFd file_;
+};
+
 // OUT_OF_RANGE, without reading, when the file is larger than `max_bytes`.
 absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path, size_t max_bytes);
 
+// Up to `max_bytes`; none at the end of the file.
+absl::StatusOr<std::string> ReadAt(int fd, int64_t offset, size_t max_bytes);
+
+// One file, or the `*.akin` files of a folder, sorted. Fails on none at all.
+absl::StatusOr<std::vector<std::filesystem::path>> FindModelFiles(
+    const std::filesystem::path& path);
+
+// RESOURCE_EXHAUSTED for lack of space.
 absl::Status WriteAll(int fd, absl::string_view bytes);
 
 // A file that takes the place of `path` only when it is complete: after a crash, that holds its old

@@ -8,6 +8,7 @@
 namespace akin {
 
 inline constexpr int64_t kMaxUploadBytes = int64_t{8} << 30;
+inline constexpr size_t kMaxModelBytes = 512 << 20;
 // Longer tags in files are cut to this.
 inline constexpr size_t kMaxTagBytes = 1024;
 

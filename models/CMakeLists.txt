@@ -1,5 +1,6 @@
 akin_library(akin_math
-  SOURCES math/eigenvectors.cc math/fft.cc math/half.cc math/kernels.cc math/matrix.cc
+  SOURCES math/byte_distances.cc math/eigenvectors.cc math/fft.cc
+          math/half.cc math/kernels.cc math/matrix.cc
   PUBLIC absl::strings
   PRIVATE Eigen3::Eigen PkgConfig::avutil PkgConfig::highway ${DNNL_LIBRARY}
           -l:libgomp.so.1)

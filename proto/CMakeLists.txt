@@ -15,6 +15,7 @@ function(akin_proto target name suffix)
 endfunction()
 
 akin_proto(akin_model_proto model pb --cpp_out=${generated})
+akin_proto(akin_decoder_proto decoder pb --cpp_out=${generated})
 akin_proto(akin_api_proto akin pb --cpp_out=${generated})
 akin_proto(akin_api_grpc akin grpc.pb --grpc_out=${generated}
            --plugin=protoc-gen-grpc=${GRPC_CPP_PLUGIN})

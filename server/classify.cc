@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "models/audio/decode.h"
+#include "common/text.h"
 #include "models/distance/vote.h"
 #include "server/messages.h"
 #include "server/operations.h"
@@ -39,7 +39,7 @@ absl::Status Vote(Library& library, const v1::ClassifyOptions& options, const v1
   for (const Found& voter : voters) genres.push_back(voter.match.track.genre);
   for (const Tally& tally : CountVotes<NameKey>(genres)) {
     v1::GenreScore& genre = *answer.add_genres();
-    genre.set_name(voters[tally.first_voter].track.tags.genre);
+    genre.set_name(ToValidUtf8(voters[tally.first_voter].track.tags.genre));
     genre.set_votes(static_cast<int>(tally.votes));
     genre.set_probability(static_cast<double>(tally.votes) / voters.size());
   }
@@ -89,7 +89,7 @@ absl::Status AskModel(const Analyser& analyser, const Upload& upload, const Time
     answer.set_music_probability(prediction.music_probability);
     return sound.status();
   };
-  return DecodeAudio(upload.fd, {choose, hear}, upload.is_cancelled);
+  return upload({choose, hear});
 }
 
 absl::StatusOr<bool> UsesModel(const v1::ClassifyOptions& options) {
@@ -106,12 +106,10 @@ absl::StatusOr<v1::Classification> Classify(Library& library, const v1::Classify
   AKIN_ASSIGN_OR_RETURN(const auto snapshot, library.Read());
   AKIN_ASSIGN_OR_RETURN(const Track track, snapshot->GetTrack(request.track_id()));
   v1::Classification answer;
-  answer.set_uri(track.source.uri);
+  answer.set_uri(ToValidUtf8(track.source.uri));
   if (uses_model) {
     AKIN_ASSIGN_OR_RETURN(const Analysis analysis, snapshot->GetAnalysis(track.id));
-    if (analysis.genre.genres.empty()) {
-      return DataLoss("track ", track.id, " has a damaged prediction; remove it and add it again");
-    }
+    if (analysis.genre.genres.empty()) return NeedsAnalysis(track.id);
     SetGenres(analysis.genre, answer);
     answer.set_music_probability(analysis.genre.music_probability);
     return answer;

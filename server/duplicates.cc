@@ -123,13 +123,12 @@ absl::StatusOr<DisjointSets> Confirm(const Recordings& recordings, const Catalog
 
 }  // namespace
 
-absl::StatusOr<std::vector<v1::TrackList>> FindDuplicates(Library& library,
-                                                          const v1::FindDuplicatesRequest& request,
-                                                          const IsCancelled& is_cancelled) {
+absl::StatusOr<std::vector<v1::TrackList>> FindDuplicates(
+    Library& library, const v1::FindDuplicatesRequest& request) {
   AKIN_ASSIGN_OR_RETURN(const auto snapshot, library.Read());
   AKIN_ASSIGN_OR_RETURN(const TrackFilter filter, TrackFilter::Create(request.filter(), *snapshot));
   AKIN_ASSIGN_OR_RETURN(const Recordings recordings, ReadRecordings(library, *snapshot, filter));
-  AKIN_ASSIGN_OR_RETURN(DisjointSets same, Confirm(recordings, *snapshot, is_cancelled));
+  AKIN_ASSIGN_OR_RETURN(DisjointSets same, Confirm(recordings, *snapshot, library.is_cancelled()));
 
   std::vector<v1::TrackList> groups;
   for (const std::vector<size_t>& members : same.Sets()) {

@@ -53,12 +53,9 @@ class Intake {
         entries_(std::move(entries)) {}
 
   absl::StatusOr<v1::AddResponse> Run(const Upload& upload) {
-    absl::Status status = DecodeAudio(
-        upload.fd,
+    absl::Status status = upload(
         {[this](const SourceInfo& info) { return Choose(info); },
-         [this](size_t index, const absl::StatusOr<Sound>& sound) { return Hear(index, sound); }},
-        upload.is_cancelled);
-    if (upload.is_cancelled()) return absl::CancelledError("cancelled");
+         [this](size_t index, const absl::StatusOr<Sound>& sound) { return Hear(index, sound); }});
     if (status.ok() && response_.outcome() != v1::AddResponse::UNDECIDED) status = Store();
     // Only a fault of the file itself would come back on another try.
     if (absl::IsInvalidArgument(status) && !source_.stamp.empty()) {
@@ -92,10 +89,8 @@ class Intake {
       track.duration_seconds =
           std::min(track.range.end_seconds, info.duration_seconds) - track.range.start_seconds;
       track.recording = RecordingKey(info.audio_hash, track.range);
-      AKIN_ASSIGN_OR_RETURN(std::optional<Analysis> known, snapshot->FindAnalysis(track.recording));
-      if (known && IsWhole(*known)) {
-        track.analysis = *std::move(known);
-      } else if (entry.failure.ok()) {
+      AKIN_RETURN_IF_ERROR(Recall(*snapshot, track));
+      if (entry.failure.ok() && (LacksPresent(track) || LacksNext(track))) {
         unheard_.push_back(&entry);
         stretches.push_back(track.range);
       }
@@ -103,19 +98,39 @@ class Intake {
     return stretches;
   }
 
-  bool IsWhole(Analysis& analysis) const {
-    return !analysis.genre.genres.empty() &&
-           std::ranges::all_of(library_.analyser().models(), [&](const auto& model) {
-             return library_.IsSound(model.first, analysis.descriptors[model.first]);
-           });
+  bool LacksPresent(const NewTrack& track) const {
+    return !library_.analyser().IsWhole(track.analysis);
+  }
+  bool LacksNext(const NewTrack& track) const {
+    const Analyser* next = library_.next_analyser();
+    return next != nullptr && !(track.next_analysis && next->IsWhole(*track.next_analysis));
+  }
+
+  // Takes what the library has of the recording. What cannot be read is made again.
+  absl::Status Recall(const CatalogueReader& catalogue, NewTrack& track) const {
+    AKIN_ASSIGN_OR_RETURN(const std::vector<TrackId> ids,
+                          catalogue.TracksOfRecording(track.recording));
+    for (const TrackId id : ids) {
+      if (LacksPresent(track)) track.analysis = catalogue.GetAnalysis(id).value_or(Analysis());
+      if (LacksNext(track)) {
+        track.next_analysis = catalogue.GetAnalysis(id, Stage::kNext).value_or(Analysis());
+      }
+    }
+    return absl::OkStatus();
   }
 
   absl::Status Hear(size_t index, const absl::StatusOr<Sound>& sound) {
     Entry& entry = *unheard_[index];
+    NewTrack& track = entry.track;
     entry.failure = sound.status();
     if (!sound.ok())
       return absl::IsInvalidArgument(entry.failure) ? absl::OkStatus() : entry.failure;
-    AKIN_ASSIGN_OR_RETURN(entry.track.analysis, library_.analyser().Analyse(*sound));
+    if (LacksPresent(track)) {
+      AKIN_ASSIGN_OR_RETURN(track.analysis, library_.analyser().Analyse(*sound));
+    }
+    if (LacksNext(track)) {
+      AKIN_ASSIGN_OR_RETURN(track.next_analysis, library_.next_analyser()->Analyse(*sound));
+    }
     response_.set_analysed_count(response_.analysed_count() + 1);
     return absl::OkStatus();
   }
@@ -157,11 +172,6 @@ absl::StatusOr<v1::AddResponse> Add(Library& library, const v1::AddRequest::Head
   AKIN_RETURN_IF_ERROR(CheckLength("stamp", header.stamp(), kMaxStampBytes));
   AKIN_RETURN_IF_ERROR(CheckLength("URI", header.displaced_uri(), kMaxUriBytes));
   AKIN_RETURN_IF_ERROR(CheckSize("earlier URIs", header.moved_from_size(), kMaxEarlierUris));
-  if (header.size_bytes() != 0 && header.size_bytes() != upload.size_bytes) {
-    return absl::AbortedError(absl::StrCat("received ", upload.size_bytes, " bytes instead of ",
-                                           header.size_bytes(),
-                                           "; is the file still being written?"));
-  }
   AKIN_ASSIGN_OR_RETURN(std::vector<Entry> entries, ParseEntries(header));
   return Intake(library, header, {std::move(name), header.stamp(), "", ""}, std::move(entries))
       .Run(upload);

@@ -1,58 +1,72 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
 #include <memory>
 #include <span>
 
-#include "absl/synchronization/mutex.h"
-#include "storage/catalogue.h"
-#include "storage/descriptor_index.h"
+#include "server/edition.h"
 
 namespace akin {
 
 // A catalogue, the models that filled it, and the indexes that mirror it. Every write goes through
-// here, so that they stay in step. Thread-safe.
+// here, so that they stay in step.
+//
+// An object is a thread-safe view of one edition. Once another has begun, its reads and writes fail
+// as outdated, so no request ever mixes the descriptors of two models. Run goes on from there.
 class Library {
  public:
   // A new database takes the models at `models`, which may be empty, and shipped ones for the other
-  // roles. An existing one uses its own, and FAILED_PRECONDITION refuses others.
-  static absl::StatusOr<std::unique_ptr<Library>> Open(const std::filesystem::path& database,
-                                                       const std::filesystem::path& models);
+  // roles. An existing one uses its own, and FAILED_PRECONDITION refuses others. The result has no
+  // edition, so as to keep none in memory: it serves only for Run and scratch_folder.
+  static absl::StatusOr<Library> Open(const std::filesystem::path& database,
+                                      const std::filesystem::path& models);
 
-  const Analyser& analyser() const { return *analyser_; }
-  absl::StatusOr<std::unique_ptr<Catalogue::Snapshot>> Read() const { return catalogue_->Read(); }
+  // Calls `work` with a view of the latest edition, and again if that becomes outdated.
+  absl::Status Run(const IsCancelled& is_cancelled,
+                   const std::function<absl::Status(Library&)>& work) const;
+  static bool IsOutdated(const absl::Status& status);
 
-  // Loaded when first asked for. A track whose stored descriptor is damaged is logged and left out.
+  const IsCancelled& is_cancelled() const { return is_cancelled_; }
+  const Analyser& analyser() const { return *edition_->analyser; }
+  const Analyser* next_analyser() const { return edition_->next_analyser.get(); }
+  // For large temporary files. It is beside the database, and emptied at every start.
+  const std::filesystem::path& scratch_folder() const;
+
+  absl::StatusOr<std::unique_ptr<Catalogue::Snapshot>> Read() const;
+  // Loaded when first asked for. It lives as long as this view.
   absl::StatusOr<const DescriptorIndex*> Index(Role role);
-  // Whether a stored descriptor has the model's size and is finite.
   bool IsSound(Role role, std::span<const float> descriptor) const;
 
   // As in Catalogue.
   absl::StatusOr<TrackChanges> PutSource(const Source& source, std::span<const NewTrack> tracks,
                                          const Move& move);
-  absl::Status PutFailure(const Source& source) { return catalogue_->PutFailure(source).status(); }
+  absl::Status PutFailure(const Source& source);
   absl::StatusOr<TrackChanges> RemoveSources(std::span<const SourceName> names);
   absl::StatusOr<TrackChanges> EditTags(std::span<const TrackEdit> edits);
   absl::StatusOr<TrackChanges> RemoveTracks(std::span<const TrackId> ids);
+  absl::Status CopyTo(const std::filesystem::path& file) const;
+
+  // Begins a new edition, which this view moves to. `change` runs while no other write does, alters
+  // the catalogue last of all, and only if it succeeds; it then returns the edition.
+  absl::Status Revise(
+      const std::function<absl::StatusOr<Edition>(Catalogue&, const Edition&)>& change);
 
  private:
-  Library(std::unique_ptr<Catalogue> catalogue, std::shared_ptr<const Analyser> analyser)
-      : catalogue_(std::move(catalogue)), analyser_(std::move(analyser)) {}
+  struct Shared;
 
+  Library() = default;
+  absl::Status CheckIsLatest() const;
   // Runs a write of the catalogue and mirrors it. `analysed` has the tracks whose audio it stored.
-  absl::StatusOr<TrackChanges> Write(const std::function<absl::StatusOr<TrackChanges>()>& write,
-                                     std::span<const NewTrack> analysed = {});
-  const DescriptorIndex* LoadedIndex(Role role) const;
+  absl::StatusOr<TrackChanges> Write(
+      const std::function<absl::StatusOr<TrackChanges>(Catalogue&)>& write,
+      std::span<const NewTrack> analysed = {});
 
-  const std::unique_ptr<Catalogue> catalogue_;
-  const std::shared_ptr<const Analyser> analyser_;
-
-  // Held from a write's start until the indexes have it, and while an index loads.
-  absl::Mutex write_mutex_ ABSL_ACQUIRED_BEFORE(indexes_mutex_);
-  mutable absl::Mutex indexes_mutex_;
-  // Only ever grows.
-  std::map<Role, std::unique_ptr<DescriptorIndex>> indexes_ ABSL_GUARDED_BY(indexes_mutex_);
+  std::shared_ptr<Shared> shared_;
+  std::shared_ptr<const Edition> edition_;
+  IsCancelled is_cancelled_ = NeverCancelled;
 };
+
+// What to tell of a track whose stored analysis cannot be used.
+absl::Status NeedsAnalysis(TrackId id);
 
 }  // namespace akin

@@ -26,7 +26,7 @@ absl::StatusOr<Heard> Listen(const Analyser& analyser, const Upload& upload,
     AKIN_ASSIGN_OR_RETURN(heard.analysis, analyser.Analyse(*sound));
     return absl::OkStatus();
   };
-  AKIN_RETURN_IF_ERROR(DecodeAudio(upload.fd, {choose, hear}, upload.is_cancelled));
+  AKIN_RETURN_IF_ERROR(upload({choose, hear}));
   return heard;
 }
 

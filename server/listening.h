@@ -1,16 +1,12 @@
 #pragma once
 
-#include "models/audio/cancellation.h"
+#include "models/audio/decode.h"
 #include "storage/records.h"
 
 namespace akin {
 
-// A file that a caller sent, complete and seekable.
-struct Upload {
-  int fd;
-  int64_t size_bytes;
-  IsCancelled is_cancelled;
-};
+// A file that a caller sent. Calling it is DecodeAudio on that file.
+using Upload = std::function<absl::Status(const Listener&)>;
 
 // One stretch of an upload, analysed.
 struct Heard {

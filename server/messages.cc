@@ -17,13 +17,14 @@ absl::StatusOr<std::optional<std::string>> ParseTag(const char* name, bool is_se
 
 void ToMessage(const Track& track, v1::Track& message) {
   message.set_id(track.id);
-  message.set_uri(track.source.uri);
-  message.set_origin(track.source.origin);
-  message.set_title(track.tags.title);
-  message.set_artist(track.tags.artist);
-  message.set_album(track.tags.album);
-  message.set_genre(track.tags.genre);
-  message.set_predicted_genre(track.predicted_genre);
+  // One damaged byte would otherwise make the whole answer unreadable to a client.
+  message.set_uri(ToValidUtf8(track.source.uri));
+  message.set_origin(ToValidUtf8(track.source.origin));
+  message.set_title(ToValidUtf8(track.tags.title));
+  message.set_artist(ToValidUtf8(track.tags.artist));
+  message.set_album(ToValidUtf8(track.tags.album));
+  message.set_genre(ToValidUtf8(track.tags.genre));
+  message.set_predicted_genre(ToValidUtf8(track.predicted_genre));
   message.set_cut_number(track.number);
   message.set_start_seconds(track.start_seconds);
   message.set_year(track.tags.year);

@@ -27,7 +27,22 @@ absl::StatusOr<v1::ListTracksResponse> ListTracks(Library& library,
                                                   const v1::ListTracksRequest& request);
 absl::StatusOr<v1::DeleteTracksResponse> DeleteTracks(Library& library,
                                                       const v1::DeleteTracksRequest& request);
+
+// upkeep.cc
 absl::StatusOr<v1::Info> GetInfo(Library& library, const v1::GetInfoRequest& request);
+absl::StatusOr<v1::LibraryReport> CheckLibrary(Library& library,
+                                               const v1::CheckLibraryRequest& request);
+// The copy has no name, and vanishes when it is closed.
+absl::StatusOr<UniqueFd> Backup(Library& library);
+// `file` is changed.
+absl::StatusOr<v1::Info> Restore(Library& library, const v1::RestoreRequest::Header& header,
+                                 const std::filesystem::path& file);
+
+// reindex.cc
+absl::StatusOr<v1::Info> StartReindex(Library& library,
+                                      const v1::StartReindexRequest::Header& header,
+                                      const std::string& data);
+absl::StatusOr<v1::Info> FinishReindex(Library& library, const v1::FinishReindexRequest& request);
 
 // similar.cc
 absl::StatusOr<v1::SimilarResponse> Similar(Library& library, const v1::SimilarRequest& request);
@@ -48,8 +63,7 @@ absl::StatusOr<v1::TrackList> Path(Library& library, const v1::PathRequest& requ
 
 // duplicates.cc
 absl::StatusOr<std::vector<v1::TrackList>> FindDuplicates(Library& library,
-                                                          const v1::FindDuplicatesRequest& request,
-                                                          const IsCancelled& is_cancelled);
+                                                          const v1::FindDuplicatesRequest& request);
 
 // classify.cc
 absl::StatusOr<v1::Classification> Classify(Library& library, const v1::ClassifyRequest& request);

@@ -42,11 +42,10 @@ absl::StatusOr<Stops> GatherStops(const Library& library, const SeededSearch& se
     AKIN_ASSIGN_OR_RETURN(const auto snapshot, library.Read());
     for (Found& found : nearest) {
       // It may have been removed since the scan.
-      absl::StatusOr<Analysis> analysis = snapshot->GetAnalysis(found.track.id);
-      if (!heard.Offer(found) || !analysis.ok() ||
-          !library.IsSound(search.role(), analysis->descriptors[search.role()]))
+      const auto descriptor = snapshot->GetDescriptor(found.track.id, search.role());
+      if (!heard.Offer(found) || !descriptor.ok() || !library.IsSound(search.role(), *descriptor))
         continue;
-      stops.codes.push_back(space.Encode(analysis->descriptors[search.role()]));
+      stops.codes.push_back(space.Encode(*descriptor));
       stops.found.push_back(std::move(found));
     }
   }

@@ -8,6 +8,7 @@
 
 namespace akin {
 
+inline constexpr int64_t kMaxBackupBytes = int64_t{256} << 30;
 inline constexpr size_t kMaxUriBytes = 16'384;
 inline constexpr size_t kMaxOriginBytes = 255;
 inline constexpr size_t kMaxStampBytes = 255;

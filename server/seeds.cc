@@ -12,12 +12,11 @@ namespace {
 absl::StatusOr<ResolvedSeed> FromTrack(const Library& library, const CatalogueReader& catalogue,
                                        Role role, TrackId id) {
   AKIN_ASSIGN_OR_RETURN(const Track track, catalogue.GetTrack(id));
-  AKIN_ASSIGN_OR_RETURN(Analysis analysis, catalogue.GetAnalysis(id));
-  if (!library.IsSound(role, analysis.descriptors[role])) {
-    return DataLoss("track ", id, " has a damaged descriptor; remove it and add it again");
-  }
-  return ResolvedSeed{{std::move(analysis.descriptors[role]), track.recording},
-                      std::move(analysis.fingerprint),
+  AKIN_ASSIGN_OR_RETURN(std::vector<float> descriptor, catalogue.GetDescriptor(id, role));
+  if (!library.IsSound(role, descriptor)) return NeedsAnalysis(id);
+  AKIN_ASSIGN_OR_RETURN(Fingerprint fingerprint, catalogue.GetFingerprint(id));
+  return ResolvedSeed{{std::move(descriptor), track.recording},
+                      std::move(fingerprint),
                       KeyOfArtist(track.tags.artist),
                       {track}};
 }
@@ -105,25 +104,27 @@ absl::StatusOr<std::vector<Found>> SeededSearch::Nearest(size_t count, const Acc
 absl::StatusOr<std::vector<Found>> SeededSearch::NearestTo(std::vector<Probe> probes, size_t count,
                                                            const Accept& accept) const {
   std::set<TrackId> excluded = excluded_tracks_;
-  const SearchRequest request{std::move(probes), unlike_, count, [&](const Facets& track) {
+  const SearchRequest request{std::move(probes), unlike_, count,
+                              [&](const Facets& track) {
                                 return filter_.Passes(track) &&
                                        !excluded_artists_.contains(track.artist) &&
                                        !excluded.contains(track.id) && accept(track);
-                              }};
-  // A track may be removed between the scan and the reading of its tags; then scan again.
+                              },
+                              library_->is_cancelled()};
+  // A track may be removed or damaged by the time that its tags are read; then scan again.
   while (true) {
     const std::vector<Match> matches = index_->Search(request);
     AKIN_ASSIGN_OR_RETURN(const auto snapshot, library_->Read());
     std::vector<Found> found;
     for (const Match& match : matches) {
       absl::StatusOr<Track> track = snapshot->GetTrack(match.track.id);
-      if (absl::IsNotFound(track.status())) {
+      if (absl::IsNotFound(track.status()) || absl::IsDataLoss(track.status())) {
         excluded.insert(match.track.id);
         continue;
       }
       AKIN_RETURN_IF_ERROR(track.status());
-      AKIN_ASSIGN_OR_RETURN(Fingerprint fingerprint, snapshot->GetFingerprint(match.track.id));
-      found.push_back({match, *std::move(track), std::move(fingerprint)});
+      found.push_back({match, *std::move(track),
+                       snapshot->GetFingerprint(match.track.id).value_or(Fingerprint())});
     }
     if (found.size() == matches.size()) return found;
   }

@@ -1,9 +1,15 @@
+#include "common/parallel.h"
 #include "server/messages.h"
 #include "server/operations.h"
 #include "server/request_limits.h"
 #include "server/seeds.h"
 
 namespace akin {
+namespace {
+
+constexpr int kBatchThreads = 16;
+
+}  // namespace
 
 absl::StatusOr<v1::SimilarResponse> Similar(Library& library, const v1::SimilarRequest& request) {
   AKIN_ASSIGN_OR_RETURN(const size_t k, ParseCount("k", request.k(), 10, kMaxNeighbours));
@@ -27,9 +33,16 @@ absl::StatusOr<v1::SimilarBatchResponse> SimilarBatch(Library& library,
   for (const v1::SimilarRequest& query : request.queries())
     neighbours += std::clamp(query.k(), 0, kMaxNeighbours);
   AKIN_RETURN_IF_ERROR(CheckSize("neighbours", neighbours, kMaxBatchNeighbours));
+  // Several at once, so that they share passes over the index.
+  std::vector<absl::StatusOr<v1::SimilarResponse>> answers(request.queries_size());
+  ThreadPool(std::min(request.queries_size(), kBatchThreads))
+      .ForEach(answers.size(), [&](size_t i) {
+        answers[i] = Similar(library, request.queries(static_cast<int>(i)));
+      });
   v1::SimilarBatchResponse response;
-  for (const v1::SimilarRequest& query : request.queries()) {
-    absl::StatusOr<v1::SimilarResponse> answer = Similar(library, query);
+  for (absl::StatusOr<v1::SimilarResponse>& answer : answers) {
+    if (absl::IsCancelled(answer.status()) || Library::IsOutdated(answer.status()))
+      return answer.status();
     v1::SimilarBatchResponse::Result& result = *response.add_results();
     result.set_code(answer.status().raw_code());
     result.set_message(std::string(answer.status().message()));

@@ -1,3 +1,4 @@
+#include "common/text.h"
 #include "server/messages.h"
 #include "server/operations.h"
 #include "server/request_limits.h"
@@ -15,7 +16,7 @@ absl::StatusOr<v1::CheckSourcesResponse> CheckSources(Library& library,
     v1::CheckSourcesResponse::Verdict& verdict = *response.add_verdicts();
     if (!source || file.stamp().empty() || source->stamp != file.stamp()) continue;
     verdict.set_is_current(true);
-    verdict.set_failure(source->failure);
+    verdict.set_failure(ToValidUtf8(source->failure));
   }
   return response;
 }
@@ -36,8 +37,8 @@ absl::StatusOr<v1::ListSourcesResponse> ListSources(Library& library,
                                 return false;
                               }
                               v1::SourceState& state = *response.add_sources();
-                              state.set_uri(source.name.uri);
-                              state.set_failure(source.failure);
+                              state.set_uri(ToValidUtf8(source.name.uri));
+                              state.set_failure(ToValidUtf8(source.failure));
                               state.set_track_count(track_count);
                               bytes += state.ByteSizeLong();
                               return true;

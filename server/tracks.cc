@@ -31,10 +31,13 @@ absl::StatusOr<v1::ListTracksResponse> ListTracks(Library& library,
   AKIN_ASSIGN_OR_RETURN(const Role role, ParseKind(request.kind()));
 
   v1::ListTracksResponse response;
+  if (request.only_awaiting_reindex() && library.next_analyser() == nullptr) return response;
   size_t bytes = 0;
   absl::Status failure;
   const auto offer = [&](const Track& track) {
     if (!filter.Passes(track) || !text.Fits(track)) return true;
+    if (request.only_awaiting_reindex() && !snapshot->AwaitsReindex(track.id).value_or(true))
+      return true;
     if (!request.has_source() &&
         (response.tracks_size() == static_cast<int>(page_size) || bytes > kMaxPageBytes)) {
       response.set_next_page_token(absl::StrCat(response.tracks().rbegin()->id()));
@@ -43,14 +46,14 @@ absl::StatusOr<v1::ListTracksResponse> ListTracks(Library& library,
     ToMessage(track, *response.add_tracks());
     bytes += response.tracks().rbegin()->ByteSizeLong();
     if (!request.has_kind()) return true;
-    absl::StatusOr<Analysis> analysis = snapshot->GetAnalysis(track.id);
-    failure = analysis.status();
+    const absl::StatusOr<std::vector<float>> descriptor = snapshot->GetDescriptor(track.id, role);
+    if (!absl::IsDataLoss(descriptor.status())) failure = descriptor.status();
     auto& values = *response.add_descriptors()->mutable_values();
-    if (analysis.ok() && library.IsSound(role, analysis->descriptors[role])) {
-      values.Assign(analysis->descriptors[role].begin(), analysis->descriptors[role].end());
+    if (descriptor.ok() && library.IsSound(role, *descriptor)) {
+      values.Assign(descriptor->begin(), descriptor->end());
       bytes += sizeof(float) * values.size();
     }
-    return analysis.ok();
+    return failure.ok();
   };
   if (request.has_source()) {
     AKIN_ASSIGN_OR_RETURN(const SourceName name, ParseSource(request.source()));
@@ -91,25 +94,6 @@ absl::StatusOr<v1::DeleteTracksResponse> DeleteTracks(Library& library,
   v1::DeleteTracksResponse response;
   response.set_deleted_count(static_cast<int>(changes.removed.size()));
   return response;
-}
-
-absl::StatusOr<v1::Info> GetInfo(Library& library, const v1::GetInfoRequest& /*request*/) {
-  AKIN_ASSIGN_OR_RETURN(const auto snapshot, library.Read());
-  AKIN_ASSIGN_OR_RETURN(const CatalogueCounts counts, snapshot->Counts());
-  v1::Info info;
-  info.set_version(AKIN_VERSION);
-  info.set_track_count(counts.tracks);
-  info.set_failed_count(counts.failed_sources);
-  for (const auto& [role, model] : library.analyser().models()) {
-    v1::ModelInfo& message = *info.add_models();
-    message.set_role(RoleName(role));
-    message.set_id(model.id);
-    message.set_dimensions(static_cast<int>(model.space.dimensions()));
-    message.set_trained_on(model.trained_on);
-    message.set_settings(model.settings);
-    for (const std::string& genre : model.genres) message.add_genres(genre);
-  }
-  return info;
 }
 
 }  // namespace akin

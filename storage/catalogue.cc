@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <set>
@@ -13,7 +14,7 @@
 namespace akin {
 namespace {
 
-constexpr size_t kMaxIdleReaders = 8;
+constexpr size_t kMaxIdleReaders = 32;
 
 absl::Status ApplyEdits(Database& database, TrackId id, const TagEdits& edits) {
   return database.Run(R"sql(
@@ -26,12 +27,12 @@ absl::Status ApplyEdits(Database& database, TrackId id, const TagEdits& edits) {
                       {edits.title, edits.artist, edits.album, edits.genre, edits.year, id});
 }
 
-absl::Status PutAnalysis(Database& database, TrackId id, const Analysis& analysis) {
+absl::Status PutDescriptors(Database& database, TrackId id, const Analysis& analysis, Stage stage) {
   for (const auto& [role, descriptor] : analysis.descriptors) {
     AKIN_RETURN_IF_ERROR(
         database.Run("INSERT OR REPLACE INTO descriptors SELECT (id << 40) + ?1, id, ?1, ?2 "
                      "FROM models WHERE role = ?3",
-                     {id, Blob{EncodeHalves(descriptor)}, RoleName(role)}));
+                     {id, Blob{EncodeHalves(descriptor)}, StoredRole(role, stage)}));
   }
   return absl::OkStatus();
 }
@@ -59,7 +60,13 @@ absl::Status PutTrack(Database& database, int64_t source_id, const NewTrack& tra
            Blob{track.analysis.fingerprint.bytes()}}));
   AKIN_RETURN_IF_ERROR(ApplyEdits(database, *id, shared));
   AKIN_RETURN_IF_ERROR(ApplyEdits(database, *id, track.edits));
-  return PutAnalysis(database, *id, track.analysis);
+  if (const std::optional<Analysis>& next = track.next_analysis) {
+    AKIN_RETURN_IF_ERROR(PutDescriptors(database, *id, *next, Stage::kNext));
+    AKIN_RETURN_IF_ERROR(
+        database.Run("INSERT OR REPLACE INTO reindexed VALUES (?, ?, ?)",
+                     {*id, next->genre.SureGenre(), Blob{next->genre.Serialise()}}));
+  }
+  return PutDescriptors(database, *id, track.analysis, Stage::kCurrent);
 }
 
 absl::Status DeleteSource(Database& database, const SourceName& name, TrackChanges& changes) {
@@ -123,8 +130,9 @@ absl::StatusOr<std::vector<Track>> TargetsOf(const CatalogueReader& reader, cons
 }  // namespace
 
 Catalogue::Snapshot::~Snapshot() {
+  connection_->CancelWhen(NeverCancelled);
   if (!connection_->Run("ROLLBACK").ok()) return;
-  const absl::MutexLock lock(&owner_.readers_mutex_);
+  const std::lock_guard lock(owner_.readers_mutex_);
   if (owner_.idle_readers_.size() < kMaxIdleReaders) {
     owner_.idle_readers_.push_back(std::move(connection_));
   }
@@ -135,7 +143,7 @@ absl::StatusOr<std::unique_ptr<Catalogue>> Catalogue::Open(
     const std::function<absl::StatusOr<ModelFiles>()>& first_models) {
   AKIN_RETURN_IF_ERROR(CreateFolders(path.parent_path()));
   // SQLite gives its log files the permissions of this one.
-  UniqueFd lock(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+  UniqueFd lock(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, kPrivateMode));
   if (lock.get() < 0) return ErrnoStatus("cannot open");
   // A second server would not see this one's writes in its index.
   if (flock(lock.get(), LOCK_EX | LOCK_NB) != 0) {
@@ -143,12 +151,16 @@ absl::StatusOr<std::unique_ptr<Catalogue>> Catalogue::Open(
   }
   AKIN_ASSIGN_OR_RETURN(std::unique_ptr<Database> writer, Database::Open(path));
   AKIN_RETURN_IF_ERROR(PrepareSchema(*writer, first_models));
+  // A file that was copied here has the permissions of the copy. Not every file system has any.
+  for (const char* suffix : {"", "-wal", "-shm"})
+    chmod((RealPath(path) += suffix).c_str(), kPrivateMode);
   return std::unique_ptr<Catalogue>(new Catalogue(path, std::move(lock), std::move(writer)));
 }
 
-absl::StatusOr<std::unique_ptr<Catalogue::Snapshot>> Catalogue::Read() const {
+absl::StatusOr<std::unique_ptr<Catalogue::Snapshot>> Catalogue::Read(
+    IsCancelled is_cancelled) const {
   std::unique_ptr<Database> database;
-  if (const absl::MutexLock lock(&readers_mutex_); !idle_readers_.empty()) {
+  if (const std::lock_guard lock(readers_mutex_); !idle_readers_.empty()) {
     database = std::move(idle_readers_.back());
     idle_readers_.pop_back();
   }
@@ -156,12 +168,13 @@ absl::StatusOr<std::unique_ptr<Catalogue::Snapshot>> Catalogue::Read() const {
     AKIN_ASSIGN_OR_RETURN(database, Database::Open(path_));
   }
   AKIN_RETURN_IF_ERROR(database->Run("BEGIN"));
+  database->CancelWhen(std::move(is_cancelled));
   return std::make_unique<Snapshot>(*this, std::move(database));
 }
 
 absl::StatusOr<TrackChanges> Catalogue::Write(
     const std::function<absl::Status(Database&, TrackChanges&)>& work) {
-  const absl::MutexLock lock(&writer_mutex_);
+  const std::lock_guard lock(writer_mutex_);
   Database& database = *writer_;
   TrackChanges changes;
   AKIN_RETURN_IF_ERROR(database.Transact([&] { return work(database, changes); }));

@@ -2,10 +2,10 @@
 
 #include <filesystem>
 #include <memory>
+#include <mutex>
 #include <span>
 #include <vector>
 
-#include "absl/synchronization/mutex.h"
 #include "common/files.h"
 #include "storage/catalogue_reader.h"
 
@@ -35,7 +35,7 @@ class Catalogue {
       const std::filesystem::path& path,
       const std::function<absl::StatusOr<ModelFiles>()>& first_models);
 
-  absl::StatusOr<std::unique_ptr<Snapshot>> Read() const;
+  absl::StatusOr<std::unique_ptr<Snapshot>> Read(IsCancelled is_cancelled = NeverCancelled) const;
 
   // Makes `tracks` the tracks of `source`. One whose number the source has already keeps its id and
   // its edits; numbers that are left out are removed. A new number inherits the edits, except the
@@ -52,6 +52,18 @@ class Catalogue {
   // NOT_FOUND, and nothing is removed, if an id is unknown. A source goes with its last track.
   absl::StatusOr<TrackChanges> RemoveTracks(std::span<const TrackId> ids);
 
+  // Writes a consistent copy into `file`, which must be empty. Writes go on meanwhile.
+  absl::Status CopyTo(const std::filesystem::path& file, IsCancelled is_cancelled) const;
+
+  // Each of these three starts a new edition.
+  // Takes over the contents of `backup`, and changes that. Ids given out since are not used again.
+  absl::Status Become(Catalogue& backup);
+  // Drops what an earlier reindex has stored, and begins another unless `models` is empty.
+  absl::Status SetNextModels(const ModelFiles& models);
+  // A track that awaits them keeps its id and tags but loses what the replaced models made of it,
+  // and its file counts as changed.
+  absl::Status SwitchToNextModels();
+
  private:
   Catalogue(std::filesystem::path path, UniqueFd lock, std::unique_ptr<Database> writer)
       : path_(std::move(path)), lock_(std::move(lock)), writer_(std::move(writer)) {}
@@ -64,11 +76,11 @@ class Catalogue {
   // Closing any descriptor of the file drops SQLite's locks, so this one is closed last.
   const UniqueFd lock_;
 
-  absl::Mutex writer_mutex_;
-  const std::unique_ptr<Database> writer_ ABSL_PT_GUARDED_BY(writer_mutex_);
+  std::mutex writer_mutex_;
+  const std::unique_ptr<Database> writer_;  // Used under writer_mutex_.
 
-  mutable absl::Mutex readers_mutex_;
-  mutable std::vector<std::unique_ptr<Database>> idle_readers_ ABSL_GUARDED_BY(readers_mutex_);
+  mutable std::mutex readers_mutex_;
+  mutable std::vector<std::unique_ptr<Database>> idle_readers_;  // Guarded by readers_mutex_.
 };
 
 }  // namespace akin

@@ -44,17 +44,43 @@ absl::Status NoSuchTrack(TrackId id) { return NotFound("there is no track with i
 
 }  // namespace
 
-absl::StatusOr<ModelFiles> CatalogueReader::Models() const {
-  AKIN_ASSIGN_OR_RETURN(auto rows,
-                        database_.QueryAll("SELECT role, file FROM models", {}, [](SqlRow& row) {
-                          return std::pair{row.Text(), row.Text()};
-                        }));
+absl::StatusOr<ModelFiles> CatalogueReader::Models(Stage stage) const {
   ModelFiles files;
-  for (auto& [name, bytes] : rows) {
-    AKIN_ASSIGN_OR_RETURN(const Role role, RoleNamed(name));
-    files[role] = std::move(bytes);
+  for (const Role role : kRoles) {
+    AKIN_RETURN_IF_ERROR(database_.Query("SELECT file FROM models WHERE role = ?",
+                                         {StoredRole(role, stage)}, [&](SqlRow row) {
+                                           files[role] = row.Text();
+                                           return false;
+                                         }));
   }
   return files;
+}
+
+absl::StatusOr<int64_t> CatalogueReader::Edition() const {
+  AKIN_ASSIGN_OR_RETURN(const auto number, database_.QueryInt("SELECT number FROM edition"));
+  return number.value_or(0);
+}
+
+absl::StatusOr<TrackId> CatalogueReader::HighestId() const {
+  AKIN_ASSIGN_OR_RETURN(
+      const auto id, database_.QueryInt("SELECT seq FROM sqlite_sequence WHERE name = 'tracks'"));
+  return id.value_or(0);
+}
+
+absl::StatusOr<std::vector<std::string>> CatalogueReader::FileFaults() const {
+  std::vector<std::string> faults;
+  for (const char* sql :
+       {"SELECT * FROM pragma_integrity_check WHERE integrity_check != 'ok'",
+        R"(SELECT 'row ' || rowid || ' of ' || "table" || ' has lost its row of ' || parent
+                             FROM pragma_foreign_key_check LIMIT 100)"}) {
+    const absl::Status status = database_.Query(sql, {}, [&](SqlRow row) {
+      faults.push_back(row.Text());
+      return true;
+    });
+    if (!status.ok() && !absl::IsDataLoss(status)) return status;
+    if (!status.ok()) faults.emplace_back(status.message());
+  }
+  return faults;
 }
 
 absl::StatusOr<CatalogueCounts> CatalogueReader::Counts() const {
@@ -80,49 +106,92 @@ absl::StatusOr<std::vector<Track>> CatalogueReader::TracksOf(const SourceName& n
                             {name.uri, name.origin}, ReadTrack);
 }
 
-absl::Status CatalogueReader::ScanTracks(TrackId after,
-                                         const std::function<bool(Track)>& visit) const {
-  return database_.Query(SelectTracks("WHERE t.id > ? ORDER BY t.id"), {after},
-                         [&](SqlRow row) { return visit(ReadTrack(row)); });
+absl::Status CatalogueReader::ScanPastDamage(
+    const std::string& sql, TrackId first, TrackId last, Role role,
+    const std::function<bool(Track, SqlRow&)>& visit) const {
+  while (true) {
+    TrackId next = first;
+    absl::Status status = database_.Query(sql, {first, last, RoleName(role)}, [&](SqlRow row) {
+      Track track = ReadTrack(row);
+      next = std::max(next, track.id + 1);
+      return visit(std::move(track), row);
+    });
+    if (!absl::IsDataLoss(status)) return status;
+    met_damage_ = true;
+    // Seeking an id beyond a damaged page reaches it from above.
+    first = std::max(next, first + 1);
+    AKIN_ASSIGN_OR_RETURN(const TrackId highest, HighestId());
+    if (first > std::min(last, highest)) return absl::OkStatus();
+  }
 }
 
-absl::StatusOr<Analysis> CatalogueReader::GetAnalysis(TrackId id) const {
+absl::Status CatalogueReader::ScanTracks(TrackId after,
+                                         const std::function<bool(Track)>& visit) const {
+  if (after == INT64_MAX) return absl::OkStatus();
+  return ScanPastDamage(SelectTracks("WHERE t.id BETWEEN ?1 AND ?2 ORDER BY t.id", ", ?3"),
+                        after + 1, INT64_MAX, Role::kDefault,
+                        [&](Track track, SqlRow& /*rest*/) { return visit(std::move(track)); });
+}
+
+absl::StatusOr<bool> CatalogueReader::AwaitsReindex(TrackId id) const {
+  AKIN_ASSIGN_OR_RETURN(const auto heard,
+                        database_.QueryInt("SELECT 1 FROM reindexed WHERE track_id = ?", {id}));
+  return !heard;
+}
+
+absl::StatusOr<int64_t> CatalogueReader::CountAwaitingReindex() const {
+  AKIN_ASSIGN_OR_RETURN(
+      const auto count,
+      database_.QueryInt(
+          "SELECT (SELECT count(*) FROM tracks) - (SELECT count(*) FROM reindexed)"));
+  return count.value_or(0);
+}
+
+absl::StatusOr<Analysis> CatalogueReader::GetAnalysis(TrackId id, Stage stage) const {
   AKIN_ASSIGN_OR_RETURN(
       std::vector<GenrePrediction> predictions,
-      database_.QueryAll("SELECT prediction FROM tracks WHERE id = ?", {id},
-                         [](SqlRow& row) { return GenrePrediction::Parse(row.Bytes()); }));
+      database_.QueryAll(stage == Stage::kNext
+                             ? "SELECT prediction FROM reindexed WHERE track_id = ?"
+                             : "SELECT prediction FROM tracks WHERE id = ?",
+                         {id}, [](SqlRow& row) { return GenrePrediction::Parse(row.Bytes()); }));
   if (predictions.empty()) return NoSuchTrack(id);
   Analysis analysis{{}, std::move(predictions.front()), {}};
   AKIN_ASSIGN_OR_RETURN(analysis.fingerprint, GetFingerprint(id));
-  AKIN_RETURN_IF_ERROR(database_.Query(
-      "SELECT role, vector FROM descriptors JOIN models m ON m.id = model_id WHERE track_id = ?",
-      {id}, [&](SqlRow row) {
-        if (const absl::StatusOr<Role> role = RoleNamed(row.Bytes()); role.ok()) {
-          analysis.descriptors[*role] = DecodeHalves(row.Bytes());
-        }
-        return true;
-      }));
+  for (const Role role : kRoles) {
+    AKIN_ASSIGN_OR_RETURN(std::vector<float> descriptor, GetDescriptor(id, role, stage));
+    if (!descriptor.empty()) analysis.descriptors[role] = std::move(descriptor);
+  }
   return analysis;
 }
 
-absl::StatusOr<std::optional<Analysis>> CatalogueReader::FindAnalysis(uint64_t recording) const {
-  AKIN_ASSIGN_OR_RETURN(
-      const std::optional<TrackId> id,
-      database_.QueryInt("SELECT id FROM tracks WHERE recording = ? LIMIT 1", {recording}));
-  if (!id) return std::nullopt;
-  return GetAnalysis(*id);
+absl::StatusOr<std::vector<float>> CatalogueReader::GetDescriptor(TrackId id, Role role,
+                                                                  Stage stage) const {
+  std::vector<float> descriptor;
+  AKIN_RETURN_IF_ERROR(database_.Query(
+      "SELECT vector FROM descriptors "
+      "WHERE key = ((SELECT id FROM models WHERE role = ?) << 40) + ?2 AND track_id = ?2",
+      {StoredRole(role, stage), id}, [&](SqlRow row) {
+        descriptor = DecodeHalves(row.Bytes());
+        return false;
+      }));
+  return descriptor;
+}
+
+absl::StatusOr<std::vector<TrackId>> CatalogueReader::TracksOfRecording(uint64_t recording) const {
+  return database_.QueryAll("SELECT id FROM tracks WHERE recording = ? LIMIT 10", {recording},
+                            [](SqlRow& row) { return row.Int(); });
 }
 
 absl::Status CatalogueReader::ScanDescriptors(
-    Role role, const std::function<bool(const Track&, std::vector<float>)>& visit) const {
-  return database_.Query(
+    Role role, const std::function<bool(const Track&, std::vector<float>)>& visit, TrackId after,
+    TrackId last) const {
+  return ScanPastDamage(
       SelectTracks("LEFT JOIN descriptors "
-                   "ON key = ((SELECT id FROM models WHERE role = ?) << 40) + t.id ORDER BY t.id",
+                   "ON key = ((SELECT id FROM models WHERE role = ?3) << 40) + t.id "
+                   "WHERE t.id BETWEEN ?1 AND ?2 ORDER BY t.id",
                    ", vector"),
-      {RoleName(role)}, [&](SqlRow row) {
-        const Track track = ReadTrack(row);
-        return visit(track, DecodeHalves(row.Bytes()));
-      });
+      after + 1, last, role,
+      [&](const Track& track, SqlRow& rest) { return visit(track, DecodeHalves(rest.Bytes())); });
 }
 
 absl::StatusOr<std::optional<Source>> CatalogueReader::FindSource(const SourceName& name) const {

@@ -1,192 +1,111 @@
 #include "storage/descriptor_index.h"
 
 #include <algorithm>
-#include <tuple>
+
+#include "common/parallel.h"
+#include "storage/hub_statistics.h"
 
 namespace akin {
 namespace {
 
-constexpr size_t kRowsPerPage = 1024;
-
-bool IsBetter(const Match& a, const Match& b) {
-  return std::tie(a.score, a.track.recording, a.track.uri_hash, a.track.id) <
-         std::tie(b.score, b.track.recording, b.track.uri_hash, b.track.id);
-}
+// A search with more seeds is bound by arithmetic, and would only hold up the others in its pass.
+constexpr size_t kMaxSharingProbes = 4;
 
 }  // namespace
 
-absl::Status DescriptorIndex::Load(const std::function<absl::Status(const Add&)>& produce) {
-  const absl::MutexLock lock(&mutex_);
-  AKIN_RETURN_IF_ERROR(produce([this](const Facets& track, std::span<const float> descriptor) {
-    mutex_.AssertHeld();
-    AppendRow(track, space_.Encode(descriptor));
-    Code evicted;
-    Offer(tracks_.size() - 1, evicted);
-  }));
-  for (size_t row = 0; row < tracks_.size(); ++row) {
-    sums_[row] = SumDistances(CodeAt(row));
-    spreads_[row] = Spread(sums_[row], tracks_[row].recording);
+void DescriptorIndex::Draft::Put(const Facets& track, CodeView code) {
+  const auto [entry, is_new] = rows_.emplace(track.id, version_.row_count);
+  if (!is_new) {
+    const uint64_t old_recording = version_.TrackAt(entry->second).recording;
+    if (old_recording == track.recording) return Retag(track);
+    may_resample_ |= MayAffect(*version_.sample, old_recording);
+  } else if (version_.row_count++ % kRowsPerPage == 0) {
+    version_.pages.emplace_back().codes.Edit().resize(kRowsPerPage * code.size());
   }
-  return absl::OkStatus();
+  may_resample_ |= MayAffect(*version_.sample, track.recording);
+  SetRow(entry->second, track, code);
 }
 
-void DescriptorIndex::Put(const Facets& track, std::span<const float> descriptor) {
-  const Code code = space_.Encode(descriptor);
-  const absl::MutexLock lock(&mutex_);
-  if (const auto old = rows_.find(track.id); old != rows_.end()) {
-    if (tracks_[old->second].recording == track.recording) {
-      tracks_[old->second] = track;
-      return;
-    }
-    RemoveRow(old->second);
+void DescriptorIndex::Draft::Retag(const Facets& track) {
+  if (const auto entry = rows_.find(track.id); entry != rows_.end()) {
+    version_.pages[entry->second / kRowsPerPage].tracks.Edit()[entry->second % kRowsPerPage] =
+        track;
   }
-  AppendRow(track, code);
-  sums_.back() = SumDistances(code);
-  spreads_.back() = Spread(sums_.back(), track.recording);
-  if (Code evicted; Offer(tracks_.size() - 1, evicted)) Resample(code, evicted);
 }
 
-void DescriptorIndex::Retag(const Facets& track) {
-  const absl::MutexLock lock(&mutex_);
-  if (const auto row = rows_.find(track.id); row != rows_.end()) tracks_[row->second] = track;
+void DescriptorIndex::Draft::Remove(TrackId id) {
+  const auto entry = rows_.extract(id);
+  if (entry.empty()) return;
+  const size_t row = entry.mapped();
+  const size_t last = version_.row_count - 1;
+  may_resample_ |= MayAffect(*version_.sample, version_.TrackAt(row).recording);
+  if (row != last) {
+    const Facets moved = version_.TrackAt(last);
+    SetRow(row, moved, Code(version_.CodeAt(last).begin(), version_.CodeAt(last).end()));
+    rows_[moved.id] = row;
+  }
+  if (--version_.row_count % kRowsPerPage == 0) {
+    version_.pages.pop_back();
+    pages_with_new_rows_.erase(version_.pages.size());
+  }
 }
 
-void DescriptorIndex::Remove(TrackId id) {
-  const absl::MutexLock lock(&mutex_);
-  if (const auto row = rows_.find(id); row != rows_.end()) RemoveRow(row->second);
+void DescriptorIndex::Draft::SetRow(size_t row, const Facets& track, CodeView code) {
+  IndexPage& page = version_.pages[row / kRowsPerPage];
+  const size_t place = row % kRowsPerPage;
+  std::ranges::copy(code, &page.codes.Edit()[place * code.size()]);
+  page.tracks.Edit()[place] = track;
+  page.statistics.Edit().is_measured[place] = false;
+  pages_with_new_rows_.insert(row / kRowsPerPage);
+}
+
+std::shared_ptr<const IndexVersion> DescriptorIndex::Current() const {
+  const std::lock_guard lock(mutex_);
+  return current_;
+}
+
+void DescriptorIndex::Update(const std::function<void(Draft&)>& change) {
+  const std::lock_guard one_at_a_time(update_mutex_);
+  // Kept until the lock below is gone, so that its pages are not freed under it.
+  const std::shared_ptr<const IndexVersion> previous = Current();
+  auto next = std::make_shared<IndexVersion>(*previous);
+  Draft draft(*next, rows_);
+  change(draft);
+  if (draft.may_resample_) Resample(space_, *next);
+  MeasureNewRows(space_,
+                 std::vector(draft.pages_with_new_rows_.begin(), draft.pages_with_new_rows_.end()),
+                 *next);
+  const std::lock_guard lock(mutex_);
+  current_ = std::move(next);
 }
 
 std::vector<Match> DescriptorIndex::Search(const SearchRequest& request) const {
-  const absl::ReaderMutexLock lock(&mutex_);
-  const auto prepare = [this](const std::vector<Probe>& probes) {
-    mutex_.AssertReaderHeld();
-    std::vector<std::pair<Code, DistanceSpread>> prepared;
-    for (const Probe& probe : probes) {
-      Code code = space_.Encode(probe.descriptor);
-      const DistanceSpread spread = Spread(SumDistances(code), probe.recording);
-      prepared.emplace_back(std::move(code), spread);
-    }
-    return prepared;
-  };
-  const auto seeds = prepare(request.seeds);
-  const auto unlike = prepare(request.unlike);
-  std::vector<Match> best;  // A heap with the worst in front.
-  for (size_t row = 0; row < tracks_.size() && request.count > 0; ++row) {
-    float score = 0;
-    float distances = 0;
-    for (const auto& [code, spread] : seeds) {
-      const auto distance = static_cast<float>(space_.CodeDistance(code, CodeAt(row)));
-      score += space_.Score(distance, spread, spreads_[row]);
-      distances += distance;
-    }
-    score /= seeds.size();
-    const bool is_full = best.size() == request.count;
-    if (is_full && score > best.front().score) continue;
-    float lowest = 0;
-    for (const auto& [code, spread] : unlike) {
-      lowest = std::min(
-          lowest, space_.Score(space_.CodeDistance(code, CodeAt(row)), spread, spreads_[row]));
-    }
-    score -= lowest / 2;
-    Match match{tracks_[row], score};
-    if ((is_full && !IsBetter(match, best.front())) || !request.accept(match.track)) continue;
-    match.similarity = space_.Similarity(distances * space_.unit() / seeds.size());
-    if (is_full) {
-      std::ranges::pop_heap(best, IsBetter);
-      best.pop_back();
-    }
-    best.push_back(match);
-    std::ranges::push_heap(best, IsBetter);
+  if (request.seeds.size() + request.unlike.size() > kMaxSharingProbes) {
+    return std::move(ScanIndex(space_, *Current(), std::array{&request}).front());
   }
-  std::ranges::sort_heap(best, IsBetter);
-  return best;
-}
+  static const int max_passes = AvailableCores();
+  Waiter self{&request, false, {}, {}};
+  std::unique_lock lock(mutex_);
+  waiting_.push_back(&self);
+  self.wake.wait(lock,
+                 [&] { return self.answer || (!self.is_taken && running_passes_ < max_passes); });
+  if (self.answer) return *std::move(self.answer);
 
-CodeView DescriptorIndex::CodeAt(size_t row) const {
-  const size_t size = space_.dimensions();
-  return CodeView(code_pages_[row / kRowsPerPage]).subspan(row % kRowsPerPage * size, size);
-}
-
-// A track's distance to its own recording is zero, so only the count has to leave it out.
-DescriptorIndex::Sums DescriptorIndex::SumDistances(CodeView code) const {
-  Sums sums;
-  for (const auto& [recording, reference] : sample_) {
-    const uint64_t distance = space_.CodeDistance(code, reference.code);
-    sums.plain += distance;
-    sums.squared += distance * distance;
+  const std::vector<Waiter*> batch = std::exchange(waiting_, {});
+  std::vector<const SearchRequest*> requests(batch.size());
+  std::ranges::transform(batch, requests.begin(), &Waiter::request);
+  for (Waiter* waiter : batch) waiter->is_taken = true;
+  ++running_passes_;
+  lock.unlock();
+  std::vector<std::vector<Match>> answers = ScanIndex(space_, *Current(), requests);
+  lock.lock();
+  --running_passes_;
+  for (size_t i = 0; i < batch.size(); ++i) {
+    batch[i]->answer = std::move(answers[i]);
+    batch[i]->wake.notify_one();
   }
-  return sums;
-}
-
-DistanceSpread DescriptorIndex::Spread(const Sums& sums, uint64_t recording) const {
-  const bool is_sampled =
-      !sample_.empty() && recording <= sample_.rbegin()->first && sample_.contains(recording);
-  return SpreadOf(sample_.size() - (is_sampled ? 1 : 0), static_cast<double>(sums.plain),
-                  static_cast<double>(sums.squared), space_.typical_spread());
-}
-
-void DescriptorIndex::AppendRow(const Facets& track, CodeView code) {
-  if (tracks_.size() % kRowsPerPage == 0) {
-    code_pages_.emplace_back().reserve(kRowsPerPage * code.size());
-  }
-  code_pages_.back().insert(code_pages_.back().end(), code.begin(), code.end());
-  rows_[track.id] = tracks_.size();
-  tracks_.push_back(track);
-  sums_.emplace_back();
-  spreads_.emplace_back();
-}
-
-void DescriptorIndex::RemoveRow(size_t row) {
-  const Facets removed = tracks_[row];
-  const size_t last = tracks_.size() - 1;
-  const size_t size = space_.dimensions();
-  if (row != last) {
-    std::ranges::copy(CodeAt(last), &code_pages_[row / kRowsPerPage][row % kRowsPerPage * size]);
-    tracks_[row] = tracks_[last];
-    sums_[row] = sums_[last];
-    spreads_[row] = spreads_[last];
-    rows_[tracks_[row].id] = row;
-  }
-  rows_.erase(removed.id);
-  tracks_.pop_back();
-  sums_.pop_back();
-  spreads_.pop_back();
-  code_pages_.back().resize(code_pages_.back().size() - size);
-  if (code_pages_.back().empty()) code_pages_.pop_back();
-
-  const auto reference = sample_.find(removed.recording);
-  if (reference == sample_.end() || --reference->second.track_count > 0) return;
-  // The lowest recording outside the sample takes the free place.
-  const uint64_t highest_sampled = sample_.rbegin()->first;
-  const Code left = std::move(sample_.extract(reference).mapped().code);
-  Code evicted;
-  for (size_t other = 0; other < tracks_.size(); ++other) {
-    if (tracks_[other].recording > highest_sampled) Offer(other, evicted);
-  }
-  const bool refilled = !sample_.empty() && sample_.rbegin()->first > highest_sampled;
-  Resample(refilled ? CodeView(sample_.rbegin()->second.code) : CodeView(), left);
-}
-
-bool DescriptorIndex::Offer(size_t row, Code& evicted) {
-  const uint64_t recording = tracks_[row].recording;
-  if (sample_.size() == kReferenceSampleSize && recording > sample_.rbegin()->first) return false;
-  Reference& reference = sample_[recording];
-  if (reference.track_count++ > 0) return false;
-  reference.code.assign(CodeAt(row).begin(), CodeAt(row).end());
-  if (sample_.size() > kReferenceSampleSize) {
-    evicted = std::move(sample_.extract(std::prev(sample_.end())).mapped().code);
-  }
-  return true;
-}
-
-void DescriptorIndex::Resample(CodeView joined, CodeView left) {
-  for (size_t row = 0; row < tracks_.size(); ++row) {
-    const uint64_t gained = joined.empty() ? 0 : space_.CodeDistance(CodeAt(row), joined);
-    const uint64_t lost = left.empty() ? 0 : space_.CodeDistance(CodeAt(row), left);
-    sums_[row].plain += gained - lost;
-    sums_[row].squared += gained * gained - lost * lost;
-    spreads_[row] = Spread(sums_[row], tracks_[row].recording);
-  }
+  if (!waiting_.empty()) waiting_.front()->wake.notify_one();
+  return *std::move(self.answer);
 }
 
 }  // namespace akin

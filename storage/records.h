@@ -59,6 +59,8 @@ struct NewTrack {
   // Added to those that the track has.
   TagEdits edits;
   Analysis analysis;
+  // By the coming models, during a reindex.
+  std::optional<Analysis> next_analysis;
 };
 
 struct Track {

@@ -62,6 +62,21 @@ CREATE TABLE descriptors (
   vector BLOB NOT NULL
 ) STRICT;
 CREATE INDEX descriptors_by_track ON descriptors (track_id);
+)sql",
+                                    R"sql(
+CREATE INDEX failed_sources ON sources (id) WHERE failure != '';
+
+-- One row. It rises whenever the models change or a backup is restored.
+CREATE TABLE edition (number INTEGER NOT NULL) STRICT;
+INSERT INTO edition VALUES (1);
+
+-- During a reindex, the coming models have "next " before their role. These tracks have their
+-- descriptors, and wait here with their prediction.
+CREATE TABLE reindexed (
+  track_id INTEGER PRIMARY KEY REFERENCES tracks ON DELETE CASCADE,
+  predicted_genre TEXT NOT NULL,
+  prediction BLOB NOT NULL
+) STRICT;
 )sql"};
 
 constexpr int64_t kSchemaVersion = kMigrations.size();

@@ -2,10 +2,15 @@
 
 #include <sqlite3.h>
 
+#include <cerrno>
+
+#include "common/files.h"
+
 namespace akin {
 namespace {
 
 constexpr int kBusyTimeoutMs = 30'000;
+constexpr int kStepsBetweenPolls = 20'000;
 
 struct Binder {
   sqlite3_stmt* statement;
@@ -45,8 +50,15 @@ absl::StatusOr<std::unique_ptr<Database>> Database::Open(const std::filesystem::
     return database->LastError();
   }
   sqlite3_busy_timeout(database->connection_, kBusyTimeoutMs);
-  // FULL syncs the log at every commit, so an acknowledged write survives a power cut.
-  AKIN_RETURN_IF_ERROR(database->RunScript("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL"));
+  sqlite3_progress_handler(
+      database->connection_, kStepsBetweenPolls,
+      [](void* self) { return static_cast<Database*>(self)->is_cancelled_() ? 1 : 0; },
+      database.get());
+  // FULL syncs the log at every commit, so an acknowledged write survives a power cut. The limit
+  // gives the log's space back after a large transaction.
+  AKIN_RETURN_IF_ERROR(database->RunScript(
+      "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA trusted_schema = OFF;"
+      "PRAGMA journal_size_limit = 16777216"));
   return database;
 }
 
@@ -103,11 +115,22 @@ absl::Status Database::Transact(const std::function<absl::Status()>& work) {
   return status;
 }
 
+absl::Status Database::Become(Database& other) {
+  sqlite3_backup* copy = sqlite3_backup_init(connection_, "main", other.connection_, "main");
+  if (copy == nullptr) return LastError();
+  const int result = sqlite3_backup_step(copy, -1);
+  return sqlite3_backup_finish(copy) == SQLITE_OK && result == SQLITE_DONE ? absl::OkStatus()
+                                                                           : LastError();
+}
+
 absl::Status Database::LastError() const {
+  // SQLite calls only ENOSPC a full disk, and only on a write.
+  const int code = sqlite3_errcode(connection_);
+  if (code == SQLITE_FULL || (code == SQLITE_IOERR && IsLackOfSpace(errno))) return DiskIsFull();
   const std::string message = absl::StrCat("database: ", sqlite3_errmsg(connection_));
-  switch (sqlite3_errcode(connection_)) {
-    case SQLITE_FULL:
-      return absl::ResourceExhaustedError(message);
+  switch (code) {
+    case SQLITE_INTERRUPT:
+      return absl::CancelledError("cancelled");
     case SQLITE_CORRUPT:
     case SQLITE_NOTADB:
       return absl::DataLossError(message);

@@ -11,6 +11,7 @@
 #include <variant>
 #include <vector>
 
+#include "common/cancellation.h"
 #include "common/status.h"
 
 struct sqlite3;
@@ -69,6 +70,9 @@ class Database {
   Database& operator=(const Database&) = delete;
   ~Database();
 
+  // From now on, a long statement ends with CANCELLED once this returns true.
+  void CancelWhen(IsCancelled is_cancelled) { is_cancelled_ = std::move(is_cancelled); }
+
   // Several statements, without values.
   absl::Status RunScript(const std::string& sql);
   absl::Status Run(const std::string& sql, Values values = {});
@@ -93,11 +97,15 @@ class Database {
   // Runs `work` in a write transaction, which is rolled back unless all goes well.
   absl::Status Transact(const std::function<absl::Status()>& work);
 
+  // Replaces all the contents by those of `other`, in one transaction.
+  absl::Status Become(Database& other);
+
  private:
   Database() = default;
   absl::Status LastError() const;
 
   sqlite3* connection_ = nullptr;
+  IsCancelled is_cancelled_ = NeverCancelled;
   std::map<std::string, sqlite3_stmt*> statements_;
 };
 

@@ -9,8 +9,8 @@ target_compile_definitions(akin_test_support
   PUBLIC AKIN_BUILD="${PROJECT_BINARY_DIR}" AKIN_SOURCE="${PROJECT_SOURCE_DIR}")
 
 akin_library(akin_fuzz_targets
-  SOURCES fuzz/model_target.cc fuzz/targets.cc
-  PUBLIC akin_models akin_test_support)
+  SOURCES fuzz/decoder_target.cc fuzz/model_target.cc fuzz/targets.cc
+  PUBLIC akin_decoding akin_models akin_test_support)
 akin_library(akin_fuzz_entry SOURCES fuzz/libfuzzer_main.cc PUBLIC akin_fuzz_targets)
 if(AKIN_SANITIZE MATCHES fuzzer)
   add_executable(fuzzer $<TARGET_OBJECTS:akin_fuzz_entry>)
@@ -32,13 +32,16 @@ akin_tests(unit_tests
           models/audio_test.cc models/awkward_files_test.cc models/evaluation_test.cc
           models/format_test.cc models/genre_test.cc models/math_test.cc models/mcrbm_test.cc
           models/neural_test.cc models/scattering_test.cc
-          storage/catalogue_test.cc storage/descriptor_index_test.cc
-  PRIVATE akin_fuzz_targets akin_training akin_storage)
+          server/confinement_test.cc storage/catalogue_test.cc storage/descriptor_index_test.cc
+  PRIVATE akin_fuzz_targets akin_training akin_storage PkgConfig::highway)
 
 akin_tests(end_to_end_tests
-  SOURCES end_to_end/cli_test.cc end_to_end/genre_test.cc end_to_end/questions_test.cc
-          end_to_end/rescan_test.cc end_to_end/server_test.cc end_to_end/trainer_test.cc
-  PRIVATE akin_api_grpc nlohmann_json::nlohmann_json)
+  SOURCES end_to_end/access_test.cc end_to_end/cli_test.cc end_to_end/frozen_test.cc
+          end_to_end/genre_test.cc end_to_end/install_test.cc end_to_end/limits_test.cc
+          end_to_end/questions_test.cc end_to_end/rescan_test.cc end_to_end/safekeeping_test.cc
+          end_to_end/server_test.cc end_to_end/soak_test.cc end_to_end/trainer_test.cc
+          support/raw_calls.cc
+  PRIVATE akin_api_grpc akin_grpc_edge nlohmann_json::nlohmann_json PkgConfig::httplib)
 
 akin_tests(quality_tests
   SOURCES quality/copies_test.cc quality/genre_test.cc quality/neighbours_test.cc

@@ -136,6 +136,16 @@ absl::StatusOr<Analysis> Analyser::Analyse(const Sound& sound) const {
   return analysis;
 }
 
+bool Analyser::IsWhole(const Analysis& analysis) const {
+  return !(extractors_->genre && analysis.genre.genres.empty()) &&
+         std::ranges::all_of(models_, [&](const auto& model) {
+           const auto descriptor = analysis.descriptors.find(model.first);
+           return descriptor != analysis.descriptors.end() &&
+                  descriptor->second.size() == model.second.space.dimensions() &&
+                  AllFinite(descriptor->second);
+         });
+}
+
 GenrePrediction Analyser::PredictGenre(const Sound& sound) const {
   Analysis analysis;
   Spectra spectra(sound);

@@ -46,6 +46,8 @@ class Analyser {
   absl::StatusOr<Analysis> Analyse(const Sound& sound) const;
   // Only that part of it.
   GenrePrediction PredictGenre(const Sound& sound) const;
+  // Whether a stored analysis has all that Analyse gives, of the right sizes and finite.
+  bool IsWhole(const Analysis& analysis) const;
 
  private:
   struct Extractors;

@@ -42,34 +42,24 @@ const char* RoleName(Role role) {
 }
 
 absl::StatusOr<Role> RoleNamed(absl::string_view name) {
-  for (const Role role : {Role::kMcRbm, Role::kBottleneck, Role::kDefault}) {
+  for (const Role role : kRoles) {
     if (name == RoleName(role)) return role;
   }
   return InvalidArgument("there is no descriptor named \"", name, "\"");
 }
 
-absl::StatusOr<ModelFiles> ReadModelFiles(const fs::path& path) {
-  std::error_code error;
-  std::vector<fs::path> paths;
-  if (fs::is_regular_file(path, error)) {
-    paths.push_back(path);
-  } else {
-    for (fs::directory_iterator entry(path, error); !error && entry != fs::directory_iterator();
-         entry.increment(error)) {
-      if (entry->path().extension() == ".akin") paths.push_back(entry->path());
-    }
-    if (error) return absl::ErrnoToStatus(error.value(), "cannot read models in " + path.string());
-  }
-  if (paths.empty()) return NotFound(path.string(), " holds no model files (*.akin)");
+absl::Status AddModelFile(std::string bytes, ModelFiles& files) {
+  AKIN_ASSIGN_OR_RETURN(const Role role, RoleOf(bytes));
+  if (files.emplace(role, std::move(bytes)).second) return absl::OkStatus();
+  return InvalidArgument("there are two ", RoleName(role), " models; keep one");
+}
 
+absl::StatusOr<ModelFiles> ReadModelFiles(const fs::path& path) {
+  AKIN_ASSIGN_OR_RETURN(const std::vector<fs::path> paths, FindModelFiles(path));
   ModelFiles files;
   for (const fs::path& file : paths) {
     AKIN_ASSIGN_OR_RETURN(std::string bytes, ReadFile(file, kMaxModelBytes));
-    const absl::StatusOr<Role> role = RoleOf(bytes);
-    if (!role.ok()) return WithContext(role.status(), file.string());
-    if (!files.emplace(*role, std::move(bytes)).second) {
-      return InvalidArgument(path.string(), " holds two ", RoleName(*role), " models; keep one");
-    }
+    AKIN_RETURN_IF_ERROR(WithContext(AddModelFile(std::move(bytes), files), file.string()));
   }
   return files;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <map>
 #include <string>
@@ -11,6 +12,8 @@ namespace akin {
 // What a model is for. Each role yields one descriptor.
 enum class Role { kMcRbm, kBottleneck, kDefault };
 
+inline constexpr std::array kRoles = {Role::kMcRbm, Role::kBottleneck, Role::kDefault};
+
 // Also the role's name in a database, so it never changes.
 const char* RoleName(Role role);
 absl::StatusOr<Role> RoleNamed(absl::string_view name);
@@ -18,8 +21,10 @@ absl::StatusOr<Role> RoleNamed(absl::string_view name);
 // The bytes of model files, at most one a role.
 using ModelFiles = std::map<Role, std::string>;
 
-// One model file, or the `*.akin` files of a folder. Fails on a damaged file, on two of one role,
-// and on none at all.
+// Fails on a damaged file, and on a second one of a role.
+absl::Status AddModelFile(std::string bytes, ModelFiles& files);
+
+// One model file, or the `*.akin` files of a folder.
 absl::StatusOr<ModelFiles> ReadModelFiles(const std::filesystem::path& path);
 
 // `chosen`, with the shipped model in every role that it leaves open.

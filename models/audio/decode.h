@@ -4,8 +4,8 @@
 #include <functional>
 #include <vector>
 
+#include "common/cancellation.h"
 #include "common/status.h"
-#include "models/audio/cancellation.h"
 #include "models/audio/sound.h"
 
 namespace akin {

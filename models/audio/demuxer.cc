@@ -1,6 +1,5 @@
 #include "models/audio/demuxer.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -98,11 +97,12 @@ FfmpegPtr<AVIOContext> Demuxer::Window::MakeIo() {
 absl::StatusOr<std::unique_ptr<Demuxer>> Demuxer::Open(int fd, const IsCancelled& is_cancelled) {
   // Failures are reported as statuses; FFmpeg's own log would echo bytes of the upload.
   [[maybe_unused]] static const bool quiet = (av_log_set_level(AV_LOG_QUIET), true);
-  struct stat about {};
-  if (fstat(fd, &about) != 0) return ErrnoStatus("cannot read the audio");
-  if (about.st_size == 0) return InvalidArgument("the file is empty");
+  // Not fstat, whose system call can also look up paths and so is denied to a decoder.
+  const off_t size = lseek(fd, 0, SEEK_END);
+  if (size < 0) return ErrnoStatus("cannot read the audio");
+  if (size == 0) return InvalidArgument("the file is empty");
 
-  std::unique_ptr<Demuxer> demuxer(new Demuxer({fd, 0, about.st_size, 0, is_cancelled}));
+  std::unique_ptr<Demuxer> demuxer(new Demuxer({fd, 0, size, 0, is_cancelled}));
   AKIN_ASSIGN_OR_RETURN(const AVInputFormat* container, demuxer->Probe());
   AKIN_RETURN_IF_ERROR(demuxer->OpenFormat(container));
   AKIN_RETURN_IF_ERROR(demuxer->ChooseStream());

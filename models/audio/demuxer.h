@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <memory>
 
+#include "common/cancellation.h"
 #include "common/status.h"
-#include "models/audio/cancellation.h"
 #include "models/audio/ffmpeg.h"
 #include "models/audio/sound.h"
 

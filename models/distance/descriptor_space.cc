@@ -15,6 +15,29 @@ constexpr float kHeadroom = 1.15F;
 constexpr size_t kPairsToMeasure = 20'000;
 constexpr size_t kMaxDimensions = 32'768;
 
+AKIN_VECTOR_LOOPS void Quantise(const float* values, std::span<const float> origin, float step,
+                                uint8_t* code) {
+#pragma omp simd
+  for (size_t d = 0; d < origin.size(); ++d) {
+    const float steps = (values[d] - origin[d]) / step + 0.5F;
+    code[d] = static_cast<uint8_t>(static_cast<int>(steps < 0 ? 0 : steps > 255 ? 255 : steps));
+  }
+}
+
+AKIN_VECTOR_LOOPS void ScoreAll(HubCorrection correction, const uint32_t* distances,
+                                DistanceSpread a, std::span<const DistanceSpread> others,
+                                DistanceSpread typical, float* __restrict scores) {
+  if (correction == HubCorrection::kReach) {
+    for (size_t i = 0; i < others.size(); ++i) {
+      scores[i] = ReachScore(static_cast<int32_t>(distances[i]), a, others[i], typical);
+    }
+  } else {
+    for (size_t i = 0; i < others.size(); ++i) {
+      scores[i] = StandardScore(static_cast<int32_t>(distances[i]), a, others[i]);
+    }
+  }
+}
+
 }  // namespace
 
 DescriptorSpace DescriptorSpace::Fit(Metric metric, const Matrix& descriptors,
@@ -79,16 +102,25 @@ void DescriptorSpace::ToProto(v1::DescriptorSpace& proto) const {
 }
 
 Code DescriptorSpace::Encode(std::span<const float> descriptor) const {
-  Code code(origin_.size());
-  for (size_t d = 0; d < code.size(); ++d) {
-    code[d] =
-        static_cast<uint8_t>(std::clamp((descriptor[d] - origin_[d]) / step_ + 0.5F, 0.0F, 255.0F));
-  }
+  Code code(code_bytes());
+  Quantise(descriptor.data(), origin_, step_, code.data());
   return code;
 }
 
 uint32_t DescriptorSpace::CodeDistance(CodeView a, CodeView b) const {
-  return metric_ == Metric::kL1 ? ByteDistanceL1(a, b) : ByteDistanceSquaredL2(a, b);
+  uint32_t distance = 0;
+  CodeDistances({a.data(), 1, a.size()}, {b.data(), 1, b.size()}, &distance, 1);
+  return distance;
+}
+
+void DescriptorSpace::CodeDistances(ByteRows queries, ByteRows rows, uint32_t* out,
+                                    size_t stride) const {
+  (metric_ == Metric::kL1 ? DistancesL1 : DistancesSquaredL2)(queries, rows, out, stride);
+}
+
+void DescriptorSpace::Scores(const uint32_t* distances, const DistanceSpread& a,
+                             std::span<const DistanceSpread> others, float* scores) const {
+  ScoreAll(correction_, distances, a, others, typical_spread(), scores);
 }
 
 }  // namespace akin

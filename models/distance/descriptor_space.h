@@ -6,6 +6,7 @@
 
 #include "common/status.h"
 #include "models/distance/hub_correction.h"
+#include "models/math/byte_distances.h"
 #include "models/math/matrix.h"
 
 namespace akin {
@@ -32,8 +33,15 @@ class DescriptorSpace {
   Metric metric() const { return metric_; }
   size_t dimensions() const { return origin_.size(); }
 
+  // Of a code, which ends in zeros to fill whole vectors.
+  size_t code_bytes() const {
+    return (dimensions() + kByteRowMultiple - 1) / kByteRowMultiple * kByteRowMultiple;
+  }
+
   Code Encode(std::span<const float> descriptor) const;
   uint32_t CodeDistance(CodeView a, CodeView b) const;
+  // out[q * stride + r] = CodeDistance(query q, row r)
+  void CodeDistances(ByteRows queries, ByteRows rows, uint32_t* out, size_t stride) const;
   // The L1 or cosine distance that one unit of CodeDistance stands for.
   double unit() const { return metric_ == Metric::kL1 ? step_ : 0.5 * step_ * step_; }
 
@@ -42,6 +50,10 @@ class DescriptorSpace {
     return correction_ == HubCorrection::kReach ? ReachScore(distance, a, b, typical_spread())
                                                 : StandardScore(distance, a, b);
   }
+
+  // Score for each of `distances`, from `a` to the track at the same place in `others`.
+  void Scores(const uint32_t* distances, const DistanceSpread& a,
+              std::span<const DistanceSpread> others, float* scores) const;
 
   // From an L1 or cosine distance, whatever else is in the library: 1 for the same sound, 0.56 at
   // half the mean distance between training clips, and 0.1 at that distance.

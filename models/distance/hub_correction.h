@@ -34,21 +34,28 @@ inline DistanceSpread SpreadOf(size_t count, double sum, double sum_of_squares,
 
 // Distance space normalisation (Seyerlehner, 2010): how many deviations `distance` lies above the
 // mean of both tracks' distances taken together.
-inline float StandardScore(float distance, const DistanceSpread& a, const DistanceSpread& b) {
+[[gnu::always_inline]] inline float StandardScore(float distance, const DistanceSpread& a,
+                                                  const DistanceSpread& b) {
   const float half_gap = (a.mean - b.mean) / 2;
   return (distance - (a.mean + b.mean) / 2) /
          std::sqrt((a.variance + b.variance) / 2 + half_gap * half_gap);
 }
 
-// Takes off most of each end's reach: the distance at which its nearest few percent begin. Hubs are
+// The distance at which a track's nearest few percent begin.
+[[gnu::always_inline]] inline float Reach(const DistanceSpread& track) {
+  return track.mean - 1.75F * std::sqrt(track.variance);
+}
+
+// Takes off most of each end's reach. Hubs are
 // made in that tail, so this leaves fewer of them at the same precision. Both constants were chosen
 // on the train and valid rows of gtzan6.
-inline float ReachScore(float distance, const DistanceSpread& a, const DistanceSpread& b,
-                        const DistanceSpread& typical) {
-  const auto reach = [](const DistanceSpread& x) { return x.mean - 1.75F * std::sqrt(x.variance); };
-  float penalty = 0.75F * (2 * reach(typical) - reach(a) - reach(b));
+[[gnu::always_inline]] inline float ReachScore(float distance, const DistanceSpread& a,
+                                               const DistanceSpread& b,
+                                               const DistanceSpread& typical) {
+  float penalty = 0.75F * (2 * Reach(typical) - Reach(a) - Reach(b));
   // Copies shorten each other's reach in a small library, and must still come first.
-  if (penalty > 0) penalty *= std::min(1.0F, distance / (0.15F * typical.mean));
+  const float nearness = distance / (0.15F * typical.mean);
+  penalty *= penalty > 0 && nearness < 1 ? nearness : 1;
   return (distance + penalty - typical.mean) / std::sqrt(typical.variance);
 }
 

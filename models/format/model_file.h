@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <string>
 
+#include "common/limits.h"
 #include "common/status.h"
 
 namespace google::protobuf {
@@ -18,7 +19,6 @@ namespace akin {
 inline constexpr uint32_t kModelFormatVersion = 1;
 // See Model.sound_version in model.proto.
 inline constexpr uint32_t kSoundVersion = 1;
-inline constexpr size_t kMaxModelBytes = 512 << 20;
 
 std::string Seal(const google::protobuf::MessageLite& message);
 

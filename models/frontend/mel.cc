@@ -72,8 +72,8 @@ Matrix MelSpectrogram::Magnitudes(std::span<const float> samples) const {
   const size_t size = settings_.frame_samples;
   const size_t frames =
       signal.size() < size ? 0 : (signal.size() - size) / settings_.hop_samples + 1;
-  FftBuffer<float> frame(size);
-  FftBuffer<Complex> bins(size / 2 + 1);
+  AlignedVector<float> frame(size);
+  AlignedVector<Complex> bins(size / 2 + 1);
   Matrix magnitudes(frames, bins.size());
   for (size_t t = 0; t < frames; ++t) {
     std::copy_n(signal.begin() + t * settings_.hop_samples, size, frame.begin());

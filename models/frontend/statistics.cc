@@ -71,8 +71,8 @@ constexpr size_t kRhythmFftSize = 2 * kRhythmFrames;
 // Columns x bins: the mean power spectrum of each column, less its mean, per frame.
 Matrix FluctuationPower(Excerpts excerpts) {
   Matrix power(excerpts.front().cols(), kRhythmFftSize / 2 + 1);
-  FftBuffer<float> samples(kRhythmFftSize);
-  FftBuffer<Complex> bins(power.cols());
+  AlignedVector<float> samples(kRhythmFftSize);
+  AlignedVector<Complex> bins(power.cols());
   Values magnitudes(power.cols());
   size_t frames = 0;
   for (const Matrix& excerpt : excerpts) {
@@ -110,9 +110,9 @@ void AppendGeometricBins(std::span<const float> values, double first, double las
 
 // From one row of FluctuationPower, scaled to 1 at no lag.
 Values Autocorrelation(std::span<const float> power) {
-  FftBuffer<float> even(kRhythmFftSize);
+  AlignedVector<float> even(kRhythmFftSize);
   for (size_t i = 0; i < even.size(); ++i) even[i] = power[std::min(i, even.size() - i)];
-  FftBuffer<Complex> lags(power.size());
+  AlignedVector<Complex> lags(power.size());
   RealFft(kRhythmFftSize, even, lags);
   Values correlation;
   for (const Complex& lag : lags) correlation.push_back(lag.real() / (lags[0].real() + 1e-3F));

@@ -37,13 +37,13 @@ using PlansByExponent = std::array<Plan, 18>;
 
 }  // namespace
 
-void RealFft(size_t size, FftBuffer<float>& samples, FftBuffer<Complex>& bins) {
+void RealFft(size_t size, AlignedVector<float>& samples, AlignedVector<Complex>& bins) {
   thread_local PlansByExponent plans;
   plans.at(std::countr_zero(size))
       .Run(AV_TX_FLOAT_RDFT, false, size, samples.data(), bins.data(), sizeof(float));
 }
 
-void InverseFft(size_t size, FftBuffer<Complex>& bins, FftBuffer<Complex>& samples) {
+void InverseFft(size_t size, AlignedVector<Complex>& bins, AlignedVector<Complex>& samples) {
   thread_local PlansByExponent plans;
   plans.at(std::countr_zero(size))
       .Run(AV_TX_FLOAT_FFT, true, size, bins.data(), samples.data(), sizeof(Complex));

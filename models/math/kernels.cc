@@ -154,21 +154,5 @@ AKIN_VECTOR_LOOPS void Modulus(std::span<const std::complex<float>> z, std::span
   }
 }
 
-AKIN_VECTOR_LOOPS uint32_t ByteDistanceL1(std::span<const uint8_t> x, std::span<const uint8_t> y) {
-  int sum = 0;
-  for (size_t i = 0; i < x.size(); ++i) sum += std::abs(x[i] - y[i]);
-  return sum;
-}
-
-AKIN_VECTOR_LOOPS uint32_t ByteDistanceSquaredL2(std::span<const uint8_t> x,
-                                                 std::span<const uint8_t> y) {
-  int sum = 0;
-  for (size_t i = 0; i < x.size(); ++i) {
-    const auto difference = static_cast<int16_t>(x[i] - y[i]);
-    sum += difference * difference;
-  }
-  return sum;
-}
-
 }  // namespace akin
 #endif

@@ -42,8 +42,4 @@ void LogMagnitude(float floor, std::span<float> x);
 // y = |z|
 void Modulus(std::span<const std::complex<float>> z, std::span<float> y);
 
-// Exact, for up to 32,768 bytes.
-uint32_t ByteDistanceL1(std::span<const uint8_t> x, std::span<const uint8_t> y);
-uint32_t ByteDistanceSquaredL2(std::span<const uint8_t> x, std::span<const uint8_t> y);
-
 }  // namespace akin

@@ -21,7 +21,7 @@ size_t DivideRoundingUp(size_t count, int shift) {
 }
 
 // Fills the upper half of a real signal's spectrum.
-AKIN_VECTOR_LOOPS void CompleteSpectrum(size_t size, FftBuffer<Complex>& bins) {
+AKIN_VECTOR_LOOPS void CompleteSpectrum(size_t size, AlignedVector<Complex>& bins) {
   const auto* from = reinterpret_cast<const float*>(bins.data() + size / 2);
   auto* to = reinterpret_cast<float*>(bins.data() + size / 2);
 #pragma omp simd
@@ -120,10 +120,10 @@ void FilterCascade::Apply(std::span<const float> signal,
 void FilterCascade::ApplyStage(const Stage& stage, std::span<const float> signal,
                                std::span<std::vector<float>> moduli,
                                std::vector<float>& low_passed) {
-  thread_local FftBuffer<float> samples(kBlock);
-  thread_local FftBuffer<Complex> bins(kBlock);
-  thread_local FftBuffer<Complex> folded(kBlock);
-  thread_local FftBuffer<Complex> filtered(kBlock);
+  thread_local AlignedVector<float> samples(kBlock);
+  thread_local AlignedVector<Complex> bins(kBlock);
+  thread_local AlignedVector<Complex> folded(kBlock);
+  thread_local AlignedVector<Complex> filtered(kBlock);
   const size_t hop = stage.block - 2 * stage.margin;
   for (size_t begin = 0; begin < signal.size(); begin += hop) {
     ReadMirrored(signal, static_cast<ptrdiff_t>(begin) - static_cast<ptrdiff_t>(stage.margin),

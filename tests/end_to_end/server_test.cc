@@ -1,12 +1,8 @@
-#include <grpcpp/create_channel.h>
-#include <grpcpp/generic/generic_stub.h>
-
 #include <csignal>
-#include <future>
 #include <numeric>
 
-#include "akin/v1/akin.grpc.pb.h"
 #include "tests/support/programs.h"
+#include "tests/support/raw_calls.h"
 #include "tests/support/synthetic_audio.h"
 
 namespace akin {
@@ -40,28 +36,6 @@ class ServerTest : public testing::Test {
     header.mutable_options()->set_method(v1::ClassifyOptions::KNN);
     header.mutable_options()->set_k(k);
     return server_->api().Upload(header, file);
-  }
-
-  std::shared_ptr<grpc::Channel> Channel() {
-    grpc::ChannelArguments arguments;
-    arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-    return grpc::CreateCustomChannel(server_->api().address(), grpc::InsecureChannelCredentials(),
-                                     arguments);
-  }
-
-  // One message out and one back, for services whose stubs the project does not generate.
-  std::string CallRaw(const std::string& method, const std::string& request) {
-    grpc::ClientContext context;
-    const grpc::Slice slice(request);
-    const grpc::ByteBuffer out(&slice, 1);
-    grpc::ByteBuffer in;
-    std::promise<bool> done;
-    grpc::GenericStub stub(Channel());
-    stub.UnaryCall(&context, method, {}, &out, &in,
-                   [&](const grpc::Status& status) { done.set_value(status.ok()); });
-    grpc::Slice bytes;
-    if (!done.get_future().get() || !in.DumpToSingleSlice(&bytes).ok()) return "failed";
-    return {bytes.begin(), bytes.end()};
   }
 
   TempFolder folder_;
@@ -207,16 +181,10 @@ TEST_F(ServerTest, BadRequestsNameTheCauseAndChangeNoTrack) {
 }
 
 TEST_F(ServerTest, AnAbandonedUploadStoresNothing) {
-  const auto stub = v1::Akin::NewStub(Channel());
-  v1::AddRequest request;
-  request.mutable_header()->mutable_source()->set_uri("test:half");
-  request.set_audio(Contents(Song(Style::kPiano, 1)));
-  grpc::ClientContext context;
-  v1::AddResponse response;
-  const auto writer = stub->Add(&context, &response);
-  ASSERT_TRUE(writer->Write(request));
-  context.TryCancel();
-  writer->Finish();
+  const auto stub = v1::Akin::NewStub(PlainChannel(server_->api().address()));
+  OpenUpload upload(*stub, "test:half", Contents(Song(Style::kPiano, 1)));
+  upload.Cancel();
+  EXPECT_TRUE(absl::IsCancelled(upload.Finish()));
   // Stopping waits for the handler.
   EXPECT_EQ(server_->process().Stop(SIGTERM).exit_status, 0);
   server_.emplace(database_);
@@ -224,14 +192,12 @@ TEST_F(ServerTest, AnAbandonedUploadStoresNothing) {
 }
 
 TEST_F(ServerTest, OffersHealthAndReflection) {
-  EXPECT_EQ(CallRaw("/grpc.health.v1.Health/Check",
-                    "\x0A\x0C"
-                    "akin.v1.Akin"),
-            "\x08\x01");
+  EXPECT_TRUE(IsHealthy(server_->api().address()));
   // Field 7 of the request asks for the list of services.
-  EXPECT_TRUE(
-      Holds(CallRaw("/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo", "\x3A\x01*"),
-            "akin.v1.Akin"));
+  EXPECT_TRUE(Holds(
+      Must(CallRaw(server_->api().address(),
+                   "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo", "\x3A\x01*")),
+      "akin.v1.Akin"));
 }
 
 TEST_F(ServerTest, RefusesToStartWhereItWouldDoHarm) {

@@ -65,7 +65,7 @@ TEST_F(TrainerTest, AKilledRunResumesToTheSameModelWhichAServerThenUses) {
   EXPECT_TRUE(Holds(Execute({"akin-server", "--db", folder_ / "shipped.db", "--listen",
                              "127.0.0.1:0", "--models", folder_ / "whole"})
                         .err,
-                    "filled by another mcrbm model"));
+                    "akin reindex --models"));
 }
 
 TEST_F(TrainerTest, DivergenceStopsItWithoutAModel) {

@@ -4,8 +4,10 @@
 
 #include "client/cue_sheet.h"
 #include "client/ranges.h"
+#include "common/address.h"
 #include "common/labels.h"
 #include "common/text.h"
+#include "common/tokens.h"
 #include "common/uri.h"
 #include "models/audio/decode.h"
 #include "models/audio/fingerprint.h"
@@ -16,10 +18,6 @@
 
 namespace akin {
 namespace {
-
-void Require(bool holds, const char* promise) {
-  if (!holds) throw std::logic_error(promise);
-}
 
 const TempFolder& Scratch() {
   static const TempFolder folder;
@@ -52,10 +50,16 @@ bool FeedCueSheet(const std::string& bytes) {
   return true;
 }
 
-// The readers of single values: URIs, ranges, dates, tags, fingerprints and predictions.
+// The readers of single values: URIs, addresses, tokens, ranges, dates, tags, fingerprints and
+// predictions.
 bool FeedValue(const std::string& bytes) {
   if (bytes.find('\0') == std::string::npos) {
     Require(PathOfUri(FileUri("/" + bytes)).value().native() == "/" + bytes, "a URI keeps a name");
+  }
+  const auto address = Address::Parse(bytes);
+  Require(!address.ok() || (address->port >= 0 && address->port <= 65535), "a port has 16 bits");
+  for (const std::string& token : ParseTokens(bytes, "").value_or(std::vector<std::string>())) {
+    Require(!token.empty() && Printable(token) == token, "a token fits a header");
   }
   const auto range = ReadRange(bytes);
   Require(!range.ok() || std::isfinite(range->min() - range->max()), "a range is finite");
@@ -108,11 +112,13 @@ Seeds AudioSeeds() {
 }  // namespace
 
 const std::map<std::string, FuzzTarget>& FuzzTargets() {
-  static const std::map<std::string, FuzzTarget> kTargets = {{"audio", {FeedAudio, AudioSeeds}},
-                                                             {"cue", {FeedCueSheet, CueSeeds}},
-                                                             {"labels", {FeedLabels, LabelSeeds}},
-                                                             {"model", {FeedModel, ModelSeeds}},
-                                                             {"values", {FeedValue, ValueSeeds}}};
+  static const std::map<std::string, FuzzTarget> kTargets = {
+      {"audio", {FeedAudio, AudioSeeds}},
+      {"cue", {FeedCueSheet, CueSeeds}},
+      {"decoder", {FeedDecoderReports, DecoderSeeds}},
+      {"labels", {FeedLabels, LabelSeeds}},
+      {"model", {FeedModel, ModelSeeds}},
+      {"values", {FeedValue, ValueSeeds}}};
   return kTargets;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,14 @@ struct FuzzTarget {
 
 // By name.
 const std::map<std::string, FuzzTarget>& FuzzTargets();
+
+inline void Require(bool holds, const char* promise) {
+  if (!holds) throw std::logic_error(promise);
+}
+
+// In decoder_target.cc.
+bool FeedDecoderReports(const std::string& bytes);
+std::vector<std::string> DecoderSeeds();
 
 // In model_target.cc.
 bool FeedModel(const std::string& bytes);

@@ -1,9 +1,12 @@
+#include <hwy/targets.h>
+
 #include <cmath>
 #include <numbers>
 
 #include "models/audio/sound.h"
 #include "models/frontend/mel.h"
 #include "models/frontend/whitening.h"
+#include "models/math/byte_distances.h"
 #include "models/math/fft.h"
 #include "models/math/half.h"
 #include "models/math/kernels.h"
@@ -49,12 +52,40 @@ TEST(KernelsTest, FunctionsMatchTheStandardLibraryAtEveryLength) {
   }
 }
 
-TEST(KernelsTest, ByteDistancesAreExactAtTheirExtremes) {
-  const std::vector<uint8_t> low(32'768, 0);
-  const std::vector<uint8_t> high(32'768, 255);
-  for (const size_t size : {1, 31, 1137, 32'768}) {
-    EXPECT_EQ(ByteDistanceL1({low.data(), size}, {high.data(), size}), 255 * size);
-    EXPECT_EQ(ByteDistanceSquaredL2({high.data(), size}, {low.data(), size}), 255 * 255 * size);
+// Runs `check` with each instruction set that the machine has, down to that of any x86-64.
+void OnEveryTarget(const std::function<void()>& check) {
+  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    SCOPED_TRACE(hwy::TargetName(target));
+    hwy::SetSupportedTargetsForTest(target);
+    check();
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+TEST(KernelsTest, ByteDistancesMatchPlainLoopsOnEveryInstructionSet) {
+  Random random(1);
+  for (const size_t size : {32, 96, 1152, 32'768}) {
+    std::vector<uint8_t> bytes(13 * size);
+    for (size_t i = 0; i < bytes.size(); ++i)
+      bytes[i] = i < size ? 0 : i >= 12 * size ? 255 : random.Below(256);
+    const ByteRows queries{bytes.data(), 6, size};
+    const ByteRows rows{&bytes[6 * size], 7, size};
+    std::vector<uint32_t> plain_l1(6 * 10);
+    std::vector<uint32_t> plain_l2(6 * 10);
+    for (size_t pair = 0; pair < 6 * 7; ++pair) {
+      for (size_t i = 0; i < size; ++i) {
+        const int gap = queries.row(pair / 7)[i] - rows.row(pair % 7)[i];
+        plain_l1[pair / 7 * 10 + pair % 7] += std::abs(gap);
+        plain_l2[pair / 7 * 10 + pair % 7] += gap * gap;
+      }
+    }
+    OnEveryTarget([&] {
+      std::vector<uint32_t> distances(6 * 10);
+      DistancesL1(queries, rows, distances.data(), 10);
+      EXPECT_EQ(distances, plain_l1);
+      DistancesSquaredL2(queries, rows, distances.data(), 10);
+      EXPECT_EQ(distances, plain_l2);
+    });
   }
 }
 
@@ -75,8 +106,8 @@ TEST(MatrixTest, ProductsMatchPlainLoops) {
 
 TEST(FftTest, MatchesTheDefinition) {
   const Samples x = Noise(1, 64, 1);
-  FftBuffer<float> samples(x.begin(), x.end());
-  FftBuffer<Complex> bins(33);
+  AlignedVector<float> samples(x.begin(), x.end());
+  AlignedVector<Complex> bins(33);
   RealFft(64, samples, bins);
   for (size_t bin = 0; bin < bins.size(); ++bin) {
     EXPECT_LT(std::abs(std::complex<double>(bins[bin]) - PlainFourier(x, bin)), 1e-5) << bin;

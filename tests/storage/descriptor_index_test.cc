@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "common/parallel.h"
 #include "models/math/random.h"
 #include "tests/support/expect.h"
 
@@ -30,6 +31,19 @@ class IndexTest : public testing::Test {
     request.count = count;
     request.accept = [](const Facets& /*track*/) { return true; };
     return request;
+  }
+
+  void PutAll(DescriptorIndex& index, const std::map<TrackId, size_t>& tracks) const {
+    index.Update([&](DescriptorIndex::Draft& draft) {
+      for (const auto& [id, recording] : tracks)
+        draft.Put(TrackOf(id, recording), space_.Encode(descriptors_.row(recording)));
+    });
+  }
+
+  static std::map<TrackId, size_t> FirstTracks(size_t count) {
+    std::map<TrackId, size_t> tracks;
+    for (size_t i = 0; i < count; ++i) tracks[i] = i;
+    return tracks;
   }
 
   double Distance(size_t a, size_t b) const {
@@ -61,24 +75,23 @@ TEST_F(IndexTest, AnyHistoryGivesTheAnswersOfAFreshLoad) {
   std::map<TrackId, size_t> tracks;
   Random random(2);
   // It grows past the size of the reference sample, and then shrinks below it again.
-  for (int step = 1; step <= 12'000; ++step) {
-    const auto id = static_cast<TrackId>(random.Below(3000));
-    if (random.Chance(step <= 8000 ? 0.95 : 0.05)) {
-      tracks[id] = random.Below(kRecordings);
-      index.Put(TrackOf(id, tracks[id]), descriptors_.row(tracks[id]));
-    } else {
-      tracks.erase(id);
-      index.Remove(id);
-    }
-    if (step > 4 && step % 2000 != 0) continue;
+  for (int step = 1; step <= 4000; ++step) {
+    index.Update([&](DescriptorIndex::Draft& draft) {
+      for (size_t left = step <= 4 ? 1 : 1 + random.Below(6); left > 0; --left) {
+        const auto id = static_cast<TrackId>(random.Below(3000));
+        if (random.Chance(step <= 2500 ? 0.95 : 0.05)) {
+          tracks[id] = random.Below(kRecordings);
+          draft.Put(TrackOf(id, tracks[id]), space_.Encode(descriptors_.row(tracks[id])));
+        } else {
+          tracks.erase(id);
+          draft.Remove(id);
+        }
+      }
+    });
+    if (step > 4 && step % 500 != 0) continue;
 
     DescriptorIndex fresh(space_);
-    Must(fresh.Load([&](const DescriptorIndex::Add& add) {
-      for (const auto& [track, recording] : tracks) {
-        add(TrackOf(track, recording), descriptors_.row(recording));
-      }
-      return absl::OkStatus();
-    }));
+    PutAll(fresh, tracks);
     const size_t seed = random.Below(kRecordings);
     const std::vector<Match> best = index.Search(Around(seed, 10));
     const std::vector<Match> all = fresh.Search(Around(seed, 5000));
@@ -98,12 +111,42 @@ TEST_F(IndexTest, AnyHistoryGivesTheAnswersOfAFreshLoad) {
 
 TEST_F(IndexTest, AFilterAppliesBeforeTheBestAreTaken) {
   DescriptorIndex index(space_);
-  for (size_t i = 0; i < 500; ++i) index.Put(TrackOf(i, i), descriptors_.row(i));
+  PutAll(index, FirstTracks(500));
   SearchRequest request = Around(1, 10);
   request.accept = [](const Facets& track) { return track.id % 50 == 0; };
   const std::vector<Match> matches = index.Search(request);
   EXPECT_EQ(matches.size(), 10);
   for (const Match& match : matches) EXPECT_EQ(match.track.id % 50, 0);
+}
+
+TEST_F(IndexTest, SharedPassesAnswerAsLoneOnesAndSeeWholeUpdates) {
+  const auto ranking = [](const std::vector<Match>& matches) {
+    std::vector<std::pair<TrackId, float>> pairs;
+    for (const Match& match : matches) pairs.emplace_back(match.track.id, match.score);
+    return pairs;
+  };
+  DescriptorIndex index(space_);
+  const auto toggle = [&](bool present) {
+    if (present) return PutAll(index, FirstTracks(kRecordings));
+    index.Update([](DescriptorIndex::Draft& draft) {
+      for (TrackId id = 0; id < 400; ++id) draft.Remove(id);
+    });
+  };
+  std::array<std::set<std::vector<std::pair<TrackId, float>>>, 32> allowed;
+  for (const bool present : {true, false}) {
+    toggle(present);
+    for (size_t seed = 0; seed < 32; ++seed)
+      allowed[seed].insert(ranking(index.Search(Around(seed, 5))));
+  }
+  ThreadPool(33).ForEach(33, [&](size_t seed) {
+    for (int round = 0; round < 40; ++round) {
+      if (seed == 32) {
+        toggle(round % 2 == 0);
+      } else {
+        EXPECT_TRUE(allowed[seed].contains(ranking(index.Search(Around(seed, 5)))));
+      }
+    }
+  });
 }
 
 TEST_F(IndexTest, CodesKeepTheMetric) {

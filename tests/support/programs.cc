@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <sstream>
 #include <thread>
 
 #include "absl/strings/str_split.h"
@@ -18,7 +19,37 @@ Arguments Prefixed(Arguments prefix, Arguments rest) {
   return prefix;
 }
 
+Connection Connect(ConnectionOptions options, const std::string& address) {
+  options.address = address;
+  return Must(Connection::Create(options));
+}
+
 }  // namespace
+
+void Await(const std::function<bool()>& holds) {
+  while (!holds()) std::this_thread::sleep_for(std::chrono::milliseconds(5));
+}
+
+std::string ReadProc(pid_t pid, const std::string& name) {
+  std::ostringstream text;
+  text << std::ifstream(absl::StrCat("/proc/", pid, "/", name)).rdbuf();
+  return text.str();
+}
+
+int64_t Process::Status(const std::string& field) const {
+  const std::string status = ReadProc(pid_, "status");
+  return std::stoll(status.substr(status.find(field + ":") + field.size() + 1));
+}
+
+std::vector<pid_t> Process::Children() const {
+  std::vector<pid_t> children;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc")) {
+    const pid_t pid = std::atoi(entry.path().filename().c_str());
+    if (pid > 0 && Holds(ReadProc(pid, "status"), absl::StrCat("\nPPid:\t", pid_, "\n")))
+      children.push_back(pid);
+  }
+  return children;
+}
 
 std::vector<std::string> Outcome::Lines() const {
   return absl::StrSplit(out, '\n', absl::SkipEmpty());
@@ -83,10 +114,10 @@ std::string Ffmpeg(Arguments arguments) {
   return output;
 }
 
-TestServer::TestServer(const std::string& database, Arguments options)
+TestServer::TestServer(const std::string& database, Arguments options, ConnectionOptions client)
     : process_(Prefixed({"akin-server", "--db", database, "--listen", "127.0.0.1:0"},
                         std::move(options))),
-      connection_(process_.AwaitLine("listening on ")) {}
+      connection_(Connect(std::move(client), process_.AwaitLine("listening on "))) {}
 
 Outcome TestServer::Cli(Arguments arguments) const {
   return Execute(Prefixed({"akin", "--server", connection_.address()}, std::move(arguments)));

@@ -33,6 +33,11 @@ class Process {
   pid_t pid() const { return pid_; }
   // Waits until standard error holds `text`, and gives the rest of that line.
   std::string AwaitLine(const std::string& text) const;
+  // Of standard error, so far.
+  std::string Log() const { return Contents(output_ / "err"); }
+  // A figure of /proc/PID/status, such as "VmRSS".
+  int64_t Status(const std::string& field) const;
+  std::vector<pid_t> Children() const;
   Outcome Wait();
   Outcome Stop(int signal);
 
@@ -46,10 +51,18 @@ Outcome Execute(Arguments command);
 // Runs ffmpeg, which must succeed, and returns the last argument: the output file.
 std::string Ffmpeg(Arguments arguments);
 
+// Polls until `holds` does. The test's own time limit ends a wait in vain.
+void Await(const std::function<bool()>& holds);
+
+// The contents of a file in /proc, which has no size.
+std::string ReadProc(pid_t pid, const std::string& name);
+
 // A real server on a free loopback port.
 class TestServer {
  public:
-  explicit TestServer(const std::string& database, Arguments options = {});
+  // `client` says how api() connects, except for the address.
+  explicit TestServer(const std::string& database, Arguments options = {},
+                      ConnectionOptions client = {});
 
   const Connection& api() const { return connection_; }
   Process& process() { return process_; }

@@ -1,20 +1,9 @@
 #pragma once
 
-#include <filesystem>
-#include <string>
-
-#include "common/parallel.h"
 #include "common/status.h"
+#include "server/edge/options.h"
 
 namespace akin {
-
-struct ServerOptions {
-  std::filesystem::path database;
-  std::string listen;
-  // Empty for the shipped models.
-  std::filesystem::path models;
-  int analysis_slots = AvailableCores();
-};
 
 // Serves until SIGINT or SIGTERM, then lets running calls finish for a few seconds. Call it before
 // starting any thread, since it blocks those signals.

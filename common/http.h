@@ -1,0 +1,35 @@
+#pragma once
+
+#include <httplib.h>
+
+#include <thread>
+
+#include "common/address.h"
+
+namespace akin {
+
+// For port 0, `address` gets the port that was taken.
+inline absl::Status Bind(httplib::Server& server, Address& address) {
+  // The library's own choice, SO_REUSEPORT, would let a second server share the port.
+  server.set_socket_options([](int socket) {
+    const int yes = 1;
+    setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
+  });
+  if (address.port == 0) {
+    address.port = std::max(server.bind_to_any_port(address.host), 0);
+    if (address.port > 0) return absl::OkStatus();
+  } else if (server.bind_to_port(address.host, address.port)) {
+    return absl::OkStatus();
+  }
+  return FailedPrecondition("cannot listen on ", address.ToString(),
+                            "; is another program running there?");
+}
+
+// Returns once the bound server runs, since stop() does nothing before that.
+inline std::thread ServeInBackground(httplib::Server& server) {
+  std::thread thread([&server] { server.listen_after_bind(); });
+  while (!server.is_running()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  return thread;
+}
+
+}  // namespace akin

@@ -1,0 +1,11 @@
+#pragma once
+
+// The keys of the gRPC metadata that akin.proto describes.
+
+namespace akin {
+
+inline constexpr char kAuthorizationKey[] = "authorization";
+inline constexpr char kBearerPrefix[] = "Bearer ";
+inline constexpr char kRetryAfterKey[] = "grpc-retry-pushback-ms";
+
+}  // namespace akin

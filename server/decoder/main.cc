@@ -1,0 +1,98 @@
+// akin-decoder: turns files into sound for akin-server, which starts it and trusts nothing it says.
+
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <csignal>
+
+#include "common/memory.h"
+#include "common/text.h"
+#include "models/audio/decode.h"
+#include "server/decoder/confinement.h"
+#include "server/decoder/wire.h"
+
+namespace akin {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr auto kHeartbeat = std::chrono::milliseconds(250);
+
+void SetOutcome(const absl::Status& status, v1::DecoderReport::Outcome& outcome) {
+  outcome.set_code(status.raw_code());
+  outcome.set_message(std::string(status.message()));
+}
+
+absl::StatusOr<std::vector<TimeRange>> AskWhatToHear(const Wire& wire, const SourceInfo& info) {
+  v1::DecoderReport report;
+  v1::DecoderReport::Survey& survey = *report.mutable_survey();
+  survey.set_title(info.tags.title);
+  survey.set_artist(info.tags.artist);
+  survey.set_album(info.tags.album);
+  survey.set_genre(info.tags.genre);
+  survey.set_year(info.tags.year);
+  survey.set_duration_seconds(info.duration_seconds);
+  survey.set_audio_hash(info.audio_hash);
+  AKIN_RETURN_IF_ERROR(wire.Send(report));
+  v1::DecoderOrder order;
+  AKIN_RETURN_IF_ERROR(wire.Receive(order));
+  std::vector<TimeRange> stretches;
+  stretches.reserve(order.stretches_size());
+  for (const auto& stretch : order.stretches()) {
+    stretches.push_back({stretch.start_seconds(), stretch.end_seconds()});
+  }
+  return stretches;
+}
+
+absl::Status Deliver(const Wire& wire, const absl::StatusOr<Sound>& sound) {
+  v1::DecoderReport report;
+  SetOutcome(sound.status(), *report.mutable_stretch());
+  if (!sound.ok()) return wire.Send(report);
+  for (const auto& excerpt : sound->excerpts)
+    report.mutable_stretch()->add_excerpt_sizes(excerpt.size());
+  AKIN_RETURN_IF_ERROR(wire.Send(report));
+  for (const auto& excerpt : sound->excerpts) {
+    AKIN_RETURN_IF_ERROR(wire.SendBytes(std::as_bytes(std::span(excerpt))));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ReportEnd(const Wire& wire, const absl::Status& status) {
+  v1::DecoderReport report;
+  SetOutcome(status, *report.mutable_end());
+  return wire.Send(report);
+}
+
+absl::Status DoJob(const Wire& wire) {
+  AKIN_ASSIGN_OR_RETURN(const UniqueFd file, wire.ReceiveFile());
+  Clock::time_point next_beat = Clock::now() + kHeartbeat;
+  const auto beat = [&] {
+    if (Clock::now() < next_beat) return false;
+    next_beat = Clock::now() + kHeartbeat;
+    return !wire.Send(v1::DecoderReport()).ok();
+  };
+  const Listener listener{
+      [&](const SourceInfo& info) { return AskWhatToHear(wire, info); },
+      [&](size_t /*index*/, const absl::StatusOr<Sound>& sound) { return Deliver(wire, sound); }};
+  return ReportEnd(wire, DecodeAudio(file.get(), listener, beat));
+}
+
+}  // namespace
+}  // namespace akin
+
+int main() {  // NOLINT(bugprone-exception-escape)
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  akin::KeepFreedMemory();
+  const akin::Wire wire(akin::kDecoderSocket);
+  // The first report tells whether it is ready.
+  const absl::Status confined = akin::Confine(akin::kDecoderSocket);
+  if (!akin::ReportEnd(wire, confined).ok() || !confined.ok()) {
+    akin::Remark("akin-decoder is started by akin-server");
+    return 1;
+  }
+  while (akin::DoJob(wire).ok()) {
+  }
+  // Exit handlers may want what the filter denies.
+  _exit(0);
+}

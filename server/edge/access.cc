@@ -1,0 +1,126 @@
+#include "server/edge/access.h"
+
+#include <openssl/crypto.h>
+#include <openssl/sha.h>
+
+#include <cstdlib>
+
+#include "absl/strings/match.h"
+#include "common/files.h"
+#include "common/metadata.h"
+#include "common/tokens.h"
+#include "server/edge/certificates.h"
+
+namespace akin {
+namespace {
+
+constexpr size_t kMinTokenBytes = 16;
+constexpr size_t kMaxPemBytes = 1 << 20;
+
+std::array<unsigned char, 32> DigestOf(absl::string_view token) {
+  std::array<unsigned char, 32> digest{};
+  SHA256(reinterpret_cast<const unsigned char*>(token.data()), token.size(), digest.data());
+  return digest;
+}
+
+}  // namespace
+
+const std::map<std::string, Right>& RequiredRights() {
+  static const std::map<std::string, Right> kRights = {
+      {"Add", Right::kWrite},           {"Backup", Right::kWrite},
+      {"CheckLibrary", Right::kRead},   {"CheckSources", Right::kRead},
+      {"Classify", Right::kRead},       {"ClassifyAudio", Right::kRead},
+      {"DeleteSources", Right::kWrite}, {"DeleteTracks", Right::kWrite},
+      {"Describe", Right::kRead},       {"EditTags", Right::kWrite},
+      {"FindDuplicates", Right::kRead}, {"FinishReindex", Right::kWrite},
+      {"GetInfo", Right::kRead},        {"GetTrack", Right::kRead},
+      {"ListSources", Right::kRead},    {"ListTracks", Right::kRead},
+      {"Path", Right::kRead},           {"Playlist", Right::kRead},
+      {"Restore", Right::kWrite},       {"Similar", Right::kRead},
+      {"SimilarBatch", Right::kRead},   {"SimilarToAudio", Right::kRead},
+      {"StartReindex", Right::kWrite},
+  };
+  return kRights;
+}
+
+absl::StatusOr<Access> Access::Load(const ServerOptions& options) {
+  Access access;
+  access.insecure_ = options.insecure;
+  if (options.certificate.empty() != options.key.empty() ||
+      (options.key.empty() && !options.client_authority.empty())) {
+    return InvalidArgument("TLS needs both --tls-cert and --tls-key");
+  }
+  if (!options.key.empty()) {
+    AKIN_ASSIGN_OR_RETURN(access.certificate_, ReadFile(options.certificate, kMaxPemBytes));
+    AKIN_ASSIGN_OR_RETURN(access.key_, ReadSecretFile(options.key));
+    AKIN_RETURN_IF_ERROR(
+        WithContext(CheckCertificate(access.certificate_), options.certificate.string()));
+    AKIN_RETURN_IF_ERROR(
+        WithContext(CheckKey(access.key_, access.certificate_), options.key.string()));
+  }
+  if (const std::string file = options.client_authority; !file.empty()) {
+    AKIN_ASSIGN_OR_RETURN(access.client_authority_, ReadFile(file, kMaxPemBytes));
+    AKIN_RETURN_IF_ERROR(WithContext(CheckCertificate(access.client_authority_), file));
+  }
+  AKIN_RETURN_IF_ERROR(
+      access.AddTokens(Right::kRead, options.read_token_file, "AKIN_SERVER_READ_TOKEN"));
+  AKIN_RETURN_IF_ERROR(
+      access.AddTokens(Right::kWrite, options.write_token_file, "AKIN_SERVER_WRITE_TOKEN"));
+  return access;
+}
+
+absl::Status Access::AddTokens(Right right, const std::filesystem::path& file,
+                               const char* variable) {
+  std::vector<std::string> tokens;
+  if (!file.empty()) {
+    AKIN_ASSIGN_OR_RETURN(tokens, ReadTokens(file));
+  }
+  // One that is set but empty is a mistake, which must not leave the server open.
+  if (const char* text = std::getenv(variable)) {
+    AKIN_ASSIGN_OR_RETURN(const std::vector<std::string> more, ParseTokens(text, variable));
+    tokens.insert(tokens.end(), more.begin(), more.end());
+  }
+  for (const std::string& token : tokens) {
+    if (token.size() < kMinTokenBytes) {
+      return InvalidArgument("a token has fewer than ", kMinTokenBytes,
+                             " characters; `akin-server init` makes good ones");
+    }
+    const Right known = tokens_.empty() ? Right::kNone : RightOf(kBearerPrefix + token);
+    if (known != Right::kNone && known != right)
+      return InvalidArgument("the read-only token is also the read-write one");
+    tokens_.emplace_back(DigestOf(token), right);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Access::CheckMayListenOn(const Address& address) const {
+  if (address.IsLoopback() || insecure_ || (!key_.empty() && !tokens_.empty()))
+    return absl::OkStatus();
+  return FailedPrecondition("refusing to listen on ", address.ToString(),
+                            ": beyond loopback it needs TLS and a token. `akin-server init FOLDER` "
+                            "makes both; --insecure does without");
+}
+
+Right Access::RightOf(absl::string_view authorization) const {
+  if (tokens_.empty()) return Right::kWrite;
+  if (!absl::StartsWithIgnoreCase(authorization, kBearerPrefix)) return Right::kNone;
+  const Digest offered = DigestOf(authorization.substr(sizeof kBearerPrefix - 1));
+  Right granted = Right::kNone;
+  for (const auto& [digest, right] : tokens_) {
+    if (CRYPTO_memcmp(digest.data(), offered.data(), offered.size()) == 0) granted = right;
+  }
+  return granted;
+}
+
+absl::Status Access::Check(const std::string& call, absl::string_view authorization) const {
+  const Right right = RightOf(authorization);
+  if (right == Right::kNone) {
+    return absl::UnauthenticatedError(
+        authorization.empty() ? "the server needs a token" : "the server does not know this token");
+  }
+  const auto required = RequiredRights().find(call);
+  if (required != RequiredRights().end() && right >= required->second) return absl::OkStatus();
+  return absl::PermissionDeniedError(call + " needs the read-write token");
+}
+
+}  // namespace akin

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "common/parallel.h"
+
+namespace akin {
+
+// The flags of akin-server, which main.cc describes. An empty path means none.
+struct ServerOptions {
+  std::filesystem::path database;
+  std::filesystem::path models;
+  std::string listen;
+  std::string metrics;
+
+  std::filesystem::path certificate;
+  std::filesystem::path key;
+  std::filesystem::path client_authority;
+  std::filesystem::path read_token_file;
+  std::filesystem::path write_token_file;
+  bool insecure = false;
+
+  int analysis_slots = AvailableCores();
+  int queue_seconds = 10;
+  int idle_seconds = 60;
+  int decoder_seconds = 30;
+};
+
+}  // namespace akin

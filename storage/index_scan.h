@@ -1,0 +1,42 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "common/cancellation.h"
+#include "storage/index_version.h"
+
+namespace akin {
+
+// A descriptor to search from, which need not be in the index.
+struct Probe {
+  std::vector<float> descriptor;
+  uint64_t recording = 0;
+};
+
+struct SearchRequest {
+  // At least one. A track's score is the mean of its scores to these.
+  std::vector<Probe> seeds;
+  // The score rises by half of how far the lowest score to one of these is below 0.
+  std::vector<Probe> unlike;
+  size_t count = 10;
+  // Asked before a track may take one of the `count` places.
+  std::function<bool(const Facets&)> accept;
+  // Like `accept`, it may be called on another thread. The answer is then incomplete.
+  IsCancelled is_cancelled = NeverCancelled;
+};
+
+struct Match {
+  Facets track;
+  // See hub_correction.h.
+  float score = 0;
+  // Of the mean distance to the seeds, before hub correction. See DescriptorSpace::Similarity.
+  double similarity = 0;
+};
+
+// Answers all the requests, best first, in one pass over the codes.
+std::vector<std::vector<Match>> ScanIndex(const DescriptorSpace& space, const IndexVersion& index,
+                                          std::span<const SearchRequest* const> requests);
+
+}  // namespace akin

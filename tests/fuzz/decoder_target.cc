@@ -1,0 +1,66 @@
+// What the server makes of a decoder that says anything at all.
+
+#include <sys/socket.h>
+
+#include "common/text.h"
+#include "models/math/kernels.h"
+#include "server/decoder/decoder.h"
+#include "server/decoder/session.h"
+#include "tests/fuzz/targets.h"
+
+namespace akin {
+namespace {
+
+std::string Framed(const v1::DecoderReport& report) {
+  const auto size = static_cast<uint32_t>(report.ByteSizeLong());
+  return std::string(reinterpret_cast<const char*>(&size), sizeof size) +
+         report.SerializeAsString();
+}
+
+}  // namespace
+
+bool FeedDecoderReports(const std::string& bytes) {
+  int ends[2];
+  Require(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0, "there is a socket");
+  const UniqueFd server(ends[0]);
+  const UniqueFd decoder(ends[1]);
+  // What does not fit the socket's buffer is cut off.
+  send(decoder.get(), bytes.data(), bytes.size(), MSG_DONTWAIT);
+  shutdown(decoder.get(), SHUT_WR);
+
+  const auto choose = [](const SourceInfo& info) {
+    Require(
+        ToValidUtf8(info.tags.title) == info.tags.title && info.tags.title.size() <= kMaxTagBytes,
+        "a tag is text");
+    Require(info.duration_seconds >= 0 && info.audio_hash.size() == 16, "a survey is possible");
+    return std::vector<TimeRange>(1);
+  };
+  const auto hear = [](size_t index, const absl::StatusOr<Sound>& sound) {
+    Require(index == 0 && (!sound.ok() || !sound->excerpts.empty()), "only what was ordered comes");
+    if (!sound.ok()) return sound.status();
+    for (const std::vector<float>& excerpt : sound->excerpts) {
+      Require(excerpt.size() >= kMinSoundSamples && AllFinite(excerpt), "a sound is usable");
+    }
+    return sound.status();
+  };
+  const absl::Status status = DecoderSession(server.get(), std::chrono::seconds(60), NeverCancelled)
+                                  .Run(server.get(), {choose, hear});
+  Require(status.ok() || absl::IsInvalidArgument(status) || IsDecoderFailure(status),
+          "a job gets a verdict");
+  return status.ok();
+}
+
+std::vector<std::string> DecoderSeeds() {
+  v1::DecoderReport survey;
+  survey.mutable_survey()->set_title("Title");
+  survey.mutable_survey()->set_duration_seconds(2);
+  survey.mutable_survey()->set_audio_hash(std::string(16, 'h'));
+  v1::DecoderReport stretch;
+  stretch.mutable_stretch()->add_excerpt_sizes(kMinSoundSamples);
+  v1::DecoderReport end;
+  end.mutable_end();
+  return {Framed({}) + Framed(survey) + Framed(stretch) + std::string(4 * kMinSoundSamples, '\0') +
+          Framed(end)};
+}
+
+}  // namespace akin
