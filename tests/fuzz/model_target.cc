@@ -97,7 +97,8 @@ bool FeedModel(const std::string& bytes) {
   if (!analysis.ok()) return false;
   const DescriptorSpace& space = (*analyser)->models().at(role).space;
   const std::vector<float>& descriptor = analysis->descriptors.at(role);
-  if (!AllFinite(descriptor) || space.Encode(descriptor).size() != descriptor.size()) {
+  if (!AllFinite(descriptor) || space.dimensions() != descriptor.size() ||
+      space.Encode(descriptor).size() != space.code_bytes()) {
     throw std::logic_error("a descriptor fits its space");
   }
   return true;
