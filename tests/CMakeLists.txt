@@ -47,8 +47,9 @@ akin_tests(quality_tests
   SOURCES quality/copies_test.cc quality/genre_test.cc quality/neighbours_test.cc
   PRIVATE akin_training nlohmann_json::nlohmann_json)
 
-find_package(benchmark CONFIG REQUIRED)
-akin_program(analysis_benchmark
-  SOURCES benchmarks/analysis_benchmark.cc
-  PRIVATE akin_models akin_test_support benchmark::benchmark_main)
-set_target_properties(analysis_benchmark PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+akin_program(speed_benchmark
+  SOURCES benchmarks/adding.cc benchmarks/analysis.cc benchmarks/large_library.cc benchmarks/main.cc
+          benchmarks/search.cc benchmarks/training.cc
+  PRIVATE akin_storage akin_test_support akin_training CLI11::CLI11)
+set_target_properties(speed_benchmark PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+add_dependencies(speed_benchmark akin akin-server)

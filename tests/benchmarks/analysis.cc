@@ -1,0 +1,32 @@
+#include "common/memory.h"
+#include "models/analysis/analyser.h"
+#include "models/audio/decode.h"
+#include "models/frontend/mel.h"
+#include "models/scattering/scattering.h"
+#include "tests/benchmarks/benchmarks.h"
+
+namespace akin {
+
+void MeasureAnalysis(Bench& bench) {
+  constexpr int kRuns = 31;
+  KeepFreedMemory();
+  const std::string file = bench.MakeFiles("one.mp3", 1, 30, kMp3) + "/0.mp3";
+  const Sound sound = Must(DecodeFile(file)).sound;
+  const std::vector<float>& samples = sound.excerpts.front();
+  const auto analyser = Must(Analyser::Create(Must(WithShippedModels({}))));
+  const Scattering full;
+  const Scattering shipped(7000);
+  const MelSpectrogram mel({});
+  bench.Report("scattering of 30 s, all 525 paths",
+               MedianMilliseconds(kRuns, [&] { full.LogCoefficients(samples); }), "ms", "Kymatio",
+               bench.AskPeer({"kymatio", absl::StrCat(samples.size())}), "<= 0.02");
+  const std::vector<std::pair<std::string, std::function<void()>>> steps = {
+      {"decoding 30 s of MP3", [&] { Must(DecodeFile(file)); }},
+      {"analysing it", [&] { Must(analyser->Analyse(sound)); }},
+      {"  scattering up to 7 kHz", [&] { shipped.LogCoefficients(samples); }},
+      {"  log-mel", [&] { mel.Compute(samples); }},
+      {"  Chromaprint", [&] { Fingerprint::Of(sound); }}};
+  for (const auto& [name, step] : steps) bench.Report(name, MedianMilliseconds(kRuns, step), "ms");
+}
+
+}  // namespace akin
