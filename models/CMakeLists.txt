@@ -5,11 +5,12 @@ akin_library(akin_math
   PRIVATE Eigen3::Eigen PkgConfig::avutil PkgConfig::highway ${DNNL_LIBRARY}
           -l:libgomp.so.1)
 # Lets the compiler vectorise plain loops, square roots and marked sums.
-target_compile_options(akin_math PUBLIC -O3 -fno-math-errno -fno-trapping-math -fopenmp-simd)
+target_compile_options(akin_math PUBLIC -O3 -fno-math-errno -fno-trapping-math -fopenmp-simd
+                       -Wno-psabi)
 
 akin_library(akin_audio
   SOURCES audio/conditioning.cc audio/decode.cc audio/demuxer.cc audio/downmixer.cc
-          audio/excerpt_reader.cc audio/fingerprint.cc
+          audio/excerpt_reader.cc audio/fingerprint.cc audio/halver.cc
           audio/packet_source.cc audio/resampler.cc audio/sample_reader.cc
           audio/sound.cc audio/variation.cc
   PUBLIC akin_common

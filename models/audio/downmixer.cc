@@ -15,8 +15,8 @@ constexpr double kReverseBelow = -0.6;
 constexpr double kRestoreAbove = -0.2;
 
 template <typename Sample>
-void ToFloats(const AVFrame& frame, int channel, float zero, float full_scale,
-              std::span<float> out) {
+AKIN_VECTOR_LOOPS void ToFloats(const AVFrame& frame, int channel, float zero, float full_scale,
+                                std::span<float> out) {
   const bool planar = av_sample_fmt_is_planar(static_cast<AVSampleFormat>(frame.format)) != 0;
   const auto* samples = reinterpret_cast<const Sample*>(frame.extended_data[planar ? channel : 0]);
   const float scale = 1 / full_scale;

@@ -29,10 +29,11 @@ constexpr double kMatchBelow = 0.16;
 constexpr double kMinChange = 0.2;
 
 Words Chromaprint(std::span<const float> samples) {
-  std::vector<int16_t> pcm;
-  for (const float sample : Resample(samples, kSampleRateHz, kRateHz)) {
-    pcm.push_back(static_cast<int16_t>(std::clamp(sample, -1.0F, 1.0F) * 32767));
-  }
+  const std::vector<float> slower = Resample(samples, kSampleRateHz, kRateHz);
+  std::vector<int16_t> pcm(slower.size());
+  std::ranges::transform(slower, pcm.begin(), [](float sample) {
+    return static_cast<int16_t>((sample < -1 ? -1 : sample > 1 ? 1 : sample) * 32767);
+  });
   // Making and freeing a context is not thread-safe with every FFT library that it may use.
   static std::mutex setup;
   std::unique_lock lock(setup);

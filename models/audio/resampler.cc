@@ -1,7 +1,6 @@
 #include "models/audio/resampler.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <list>
 #include <mutex>
 
@@ -42,8 +41,10 @@ class IdleContexts {
 
 }  // namespace
 
-Resampler::Resampler(int from_hz, int to_hz) : from_hz_(from_hz) {
-  if (from_hz == to_hz) return;
+absl::StatusOr<Resampler> Resampler::Create(int from_hz, int to_hz) {
+  Resampler resampler(from_hz);
+  if (from_hz == 2 * to_hz) resampler.halver_.emplace();
+  if (from_hz == to_hz || resampler.halver_) return resampler;
   static IdleContexts idle;
   AVChannelLayout mono;
   av_channel_layout_default(&mono, 1);
@@ -51,16 +52,20 @@ Resampler::Resampler(int from_hz, int to_hz) : from_hz_(from_hz) {
   if (swr_alloc_set_opts2(&context, &mono, AV_SAMPLE_FMT_FLTP, to_hz, &mono, AV_SAMPLE_FMT_FLTP,
                           from_hz, 0, nullptr) < 0 ||
       swr_init(context) < 0) {
-    std::abort();
+    swr_free(&context);
+    return InvalidArgument("audio at ", from_hz, " Hz cannot be resampled");
   }
-  context_.reset(context, [=](SwrContext* done) {
+  resampler.context_.reset(context, [=](SwrContext* done) {
     swr_close(done);
     idle.Return({from_hz, to_hz}, done);
   });
+  return resampler;
 }
 
 void Resampler::Push(std::span<const float> samples, std::vector<float>& out) {
-  if (context_ == nullptr) {
+  if (halver_) {
+    halver_->Push(samples, out);
+  } else if (context_ == nullptr) {
     out.insert(out.end(), samples.begin(), samples.end());
   } else if (!samples.empty()) {
     Convert(samples.data(), static_cast<int>(samples.size()), out);
@@ -68,6 +73,7 @@ void Resampler::Push(std::span<const float> samples, std::vector<float>& out) {
 }
 
 void Resampler::Finish(std::vector<float>& out) {
+  if (halver_) halver_->Finish(out);
   if (context_ != nullptr) Convert(nullptr, 0, out);
 }
 
@@ -83,10 +89,14 @@ void Resampler::Convert(const float* samples, int count, std::vector<float>& out
 }
 
 std::vector<float> Resample(std::span<const float> samples, int from_hz, int to_hz) {
-  Resampler resampler(from_hz, to_hz);
+  Resampler resampler = Resampler::Create(from_hz, to_hz).value();
   std::vector<float> out;
   out.reserve(samples.size() * to_hz / from_hz + 1024);
-  resampler.Push(samples, out);
+  // In pieces, which keeps the buffers on the way small.
+  constexpr size_t kPieceSamples = 4096;
+  for (size_t begin = 0; begin < samples.size(); begin += kPieceSamples) {
+    resampler.Push(samples.subspan(begin, std::min(kPieceSamples, samples.size() - begin)), out);
+  }
   resampler.Finish(out);
   return out;
 }

@@ -1,8 +1,12 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
+
+#include "common/status.h"
+#include "models/audio/halver.h"
 
 struct SwrContext;
 
@@ -11,7 +15,8 @@ namespace akin {
 // Changes the rate of a mono stream, without delay. Rates must be positive.
 class Resampler {
  public:
-  Resampler(int from_hz, int to_hz);
+  // INVALID_ARGUMENT for a ratio that FFmpeg cannot express, as with some rates above a megahertz.
+  static absl::StatusOr<Resampler> Create(int from_hz, int to_hz);
 
   int from_hz() const { return from_hz_; }
 
@@ -20,12 +25,16 @@ class Resampler {
   void Finish(std::vector<float>& out);
 
  private:
+  explicit Resampler(int from_hz) : from_hz_(from_hz) {}
   void Convert(const float* samples, int count, std::vector<float>& out);
 
   int from_hz_;
-  std::shared_ptr<SwrContext> context_;  // Null when the rates are equal.
+  // One of these, or neither when the rates are equal.
+  std::optional<Halver> halver_;
+  std::shared_ptr<SwrContext> context_;
 };
 
+// Both rates must be below a megahertz.
 std::vector<float> Resample(std::span<const float> samples, int from_hz, int to_hz);
 
 }  // namespace akin

@@ -39,6 +39,9 @@ absl::Status SampleReader::Rewind() {
   FfmpegPtr<AVCodecContext> decoder(avcodec_alloc_context3(codec));
   avcodec_parameters_to_context(decoder.get(), stream.codecpar);
   decoder->pkt_timebase = stream.time_base;
+  // Its channels come apart faster than Downmixer could part them. Deeper samples stay as deep.
+  if (stream.codecpar->codec_id == AV_CODEC_ID_FLAC)
+    decoder->request_sample_fmt = AV_SAMPLE_FMT_S16P;
   decoder->max_samples = kMaxSamplesPerFrame;
   if (const int error = avcodec_open2(decoder.get(), codec, nullptr); error < 0) {
     return InvalidArgument("cannot decode the ", avcodec_get_name(stream.codecpar->codec_id),
@@ -98,7 +101,7 @@ absl::Status SampleReader::Decode(const AVPacket* packet) {
     // Joined files change their rate in mid-stream.
     if (!resampler_ || resampler_->from_hz() != rate_hz) {
       if (resampler_) resampler_->Finish(pending_);
-      resampler_.emplace(rate_hz, kSampleRateHz);
+      AKIN_ASSIGN_OR_RETURN(resampler_, Resampler::Create(rate_hz, kSampleRateHz));
     }
     AKIN_ASSIGN_OR_RETURN(const std::span<const float> mono, downmixer_.Mix(*frame_));
     resampler_->Push(mono, pending_);

@@ -16,6 +16,8 @@ using Complex = std::complex<float>;
 
 // Writes size / 2 + 1 bins.
 void RealFft(size_t size, AlignedVector<float>& samples, AlignedVector<Complex>& bins);
+// Fills in the other bins after RealFft.
+void CompleteSpectrum(size_t size, AlignedVector<Complex>& bins);
 void InverseFft(size_t size, AlignedVector<Complex>& bins, AlignedVector<Complex>& samples);
 
 // A periodic Hann window.

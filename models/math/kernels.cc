@@ -6,6 +6,8 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "models/math/lanes.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "models/math/kernels.cc"
 #define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_AVX3_DL)
@@ -110,9 +112,15 @@ AKIN_VECTOR_LOOPS void Scale(float scale, std::span<float> x) {
 }
 
 AKIN_VECTOR_LOOPS float Dot(std::span<const float> x, std::span<const float> y) {
-  float sum = 0;
-#pragma omp simd reduction(+ : sum)
-  for (size_t i = 0; i < x.size(); ++i) sum += x[i] * y[i];
+  // Several sums, so that an addition need not wait for the one before.
+  Lanes sums[4] = {};
+  size_t i = 0;
+  for (; i + 4 * kLanes <= x.size(); i += 4 * kLanes) {
+    for (size_t s = 0; s < 4; ++s) sums[s] += Load(&x[i + s * kLanes]) * Load(&y[i + s * kLanes]);
+  }
+  for (; i + kLanes <= x.size(); i += kLanes) sums[0] += Load(&x[i]) * Load(&y[i]);
+  float sum = SumOf((sums[0] + sums[1]) + (sums[2] + sums[3]));
+  for (; i < x.size(); ++i) sum += x[i] * y[i];
   return sum;
 }
 

@@ -20,23 +20,17 @@ size_t DivideRoundingUp(size_t count, int shift) {
   return (count + (size_t{1} << shift) - 1) >> shift;
 }
 
-// Fills the upper half of a real signal's spectrum.
-AKIN_VECTOR_LOOPS void CompleteSpectrum(size_t size, AlignedVector<Complex>& bins) {
-  const auto* from = reinterpret_cast<const float*>(bins.data() + size / 2);
-  auto* to = reinterpret_cast<float*>(bins.data() + size / 2);
-#pragma omp simd
-  for (ptrdiff_t i = 1; i < static_cast<ptrdiff_t>(size / 2); ++i) {
-    to[2 * i] = from[-2 * i];
-    to[2 * i + 1] = -from[1 - 2 * i];
-  }
-}
-
-AKIN_VECTOR_LOOPS void AddWeighted(const Complex* from, std::span<const float> weights,
-                                   Complex* to) {
+AKIN_VECTOR_LOOPS void Weigh(const Complex* from, std::span<const float> weights, bool adds,
+                             Complex* to) {
   const auto* in = reinterpret_cast<const float*>(from);
   auto* out = reinterpret_cast<float*>(to);
+  if (adds) {
 #pragma omp simd
-  for (size_t i = 0; i < weights.size(); ++i) out[i] += weights[i] * in[i];
+    for (size_t i = 0; i < weights.size(); ++i) out[i] += weights[i] * in[i];
+  } else {
+#pragma omp simd
+    for (size_t i = 0; i < weights.size(); ++i) out[i] = weights[i] * in[i];
+  }
 }
 
 }  // namespace
@@ -91,13 +85,18 @@ FilterCascade::Filter FilterCascade::Sample(const std::function<double(double)>&
   const double bin_width = 2 * pi / std::ldexp(block, level);
   const size_t folded_size = block >> decimation;
   Filter filter{decimation, {}};
-  for (auto bin = static_cast<ptrdiff_t>(std::ceil(lowest / bin_width)); bin * bin_width <= highest;
-       ++bin) {
+  const auto first = static_cast<ptrdiff_t>(std::ceil(lowest / bin_width));
+  // The first lap sets every folded bin, so they need no clearing.
+  const ptrdiff_t lap_end = first + static_cast<ptrdiff_t>(folded_size);
+  for (ptrdiff_t bin = first; bin < lap_end || bin * bin_width <= highest; ++bin) {
     // Both sizes are powers of two, so the mask also wraps negative bins.
     const size_t to_bin = bin & (folded_size - 1);
-    if (filter.runs.empty() || to_bin == 0) filter.runs.push_back({bin & (block - 1), to_bin, {}});
+    if (bin == first || bin == lap_end || to_bin == 0) {
+      filter.runs.push_back({bin & (block - 1), to_bin, bin >= lap_end, {}});
+    }
+    const double weight = bin * bin_width <= highest ? response(bin * bin_width) / block : 0;
     std::vector<float>& weights = filter.runs.back().weights;
-    weights.insert(weights.end(), 2, static_cast<float>(response(bin * bin_width) / block));
+    weights.insert(weights.end(), 2, static_cast<float>(weight));
   }
   return filter;
 }
@@ -132,9 +131,8 @@ void FilterCascade::ApplyStage(const Stage& stage, std::span<const float> signal
     CompleteSpectrum(stage.block, bins);
     for (size_t f = 0; f < stage.filters.size(); ++f) {
       const int shift = stage.filters[f].decimation;
-      std::fill_n(reinterpret_cast<float*>(folded.data()), 2 * (stage.block >> shift), 0.0F);
       for (const Run& run : stage.filters[f].runs) {
-        AddWeighted(&bins[run.from_bin], run.weights, &folded[run.to_bin]);
+        Weigh(&bins[run.from_bin], run.weights, run.adds, &folded[run.to_bin]);
       }
       InverseFft(stage.block >> shift, folded, filtered);
 

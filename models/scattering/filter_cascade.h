@@ -32,6 +32,7 @@ class FilterCascade {
   struct Run {
     size_t from_bin;
     size_t to_bin;
+    bool adds;                   // To what an earlier run has set.
     std::vector<float> weights;  // Each twice: for the real and the imaginary part.
   };
   struct Filter {

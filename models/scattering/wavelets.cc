@@ -13,7 +13,11 @@ constexpr double kWindowSamples = 8192;
 constexpr double kSigma = 2 / std::numbers::sqrt3;
 constexpr double kSupportDeviations = 4;
 
-double Gaussian(double offset, double width) { return std::exp(-std::pow(width * offset, 2) / 2); }
+double Gaussian(double offset, double width) {
+  const double deviations = std::abs(width * offset);
+  // Most calls fall far out, where exp is slowest.
+  return deviations > 12 ? 0 : std::exp(-deviations * deviations / 2);
+}
 
 double TopWidth(int q) { return kSigma / (2 * (1 - std::exp2(-1.0 / q))); }
 double TopLowPassWidth(int q) { return TopWidth(q) / (q == 1 ? 2 : 1); }

@@ -132,10 +132,30 @@ TEST_F(AudioTest, AnUploadCannotMakeItOpenAnotherFile) {
   std::filesystem::current_path("/");
 }
 
+TEST_F(AudioTest, HalvingTheRateGivesFfmpegsSamples) {
+  for (const size_t size : {20'000, 20'001}) {
+    Samples noise = Noise(1, 1, 44100);
+    noise.resize(size);
+    const std::string bytes =
+        Contents(Ffmpeg({"-i", folder_.Write("in.wav", Wav({noise}, 44100)), "-ar", "22050", "-f",
+                         "f32le", folder_ / "out.raw"}));
+    const Samples halved = Resample(noise, 44100, 22050);
+    ASSERT_EQ(halved.size(), bytes.size() / sizeof(float));
+    for (size_t i = 0; i < halved.size(); ++i) {
+      ASSERT_NEAR(halved[i], reinterpret_cast<const float*>(bytes.data())[i], 1e-6) << i;
+    }
+  }
+}
+
+TEST_F(AudioTest, ARateThatCannotBeResampledIsRefused) {
+  EXPECT_TRUE(IsRefused(DecodeFile(folder_.Write("odd.wav", Wav({Noise(1, 1)}, 2'819'048))),
+                        "cannot be resampled"));
+}
+
 TEST_F(AudioTest, AResamplerRemembersNothingOfTheOneBefore) {
   const Samples first = Resample(music_, 22050, 16000);
   Samples unfinished;
-  Resampler(22050, 16000).Push(Noise(1, 0.77), unfinished);
+  Must(Resampler::Create(22050, 16000)).Push(Noise(1, 0.77), unfinished);
   EXPECT_EQ(Resample(music_, 22050, 16000), first);
 }
 

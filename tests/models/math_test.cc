@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "models/audio/sound.h"
 #include "models/frontend/mel.h"
@@ -39,6 +40,8 @@ TEST(KernelsTest, FunctionsMatchTheStandardLibraryAtEveryLength) {
     std::vector<float> sigmoid = x;
     std::vector<float> logarithm = x;
     std::vector<float> softplus(size, 1);
+    const std::vector<float> y(size, 0.5F);
+    EXPECT_NEAR(Dot(x, y), std::accumulate(x.begin(), x.end(), 0.0) / 2, 0.01);
     Sigmoid(sigmoid);
     LogMagnitude(0.01F, logarithm);
     AddSoftplus(x, softplus);
