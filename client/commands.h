@@ -103,6 +103,13 @@ absl::Status RunPlaylist(const Client& client, const PlaylistOptions& options);
 // From the first of two seeds to the second.
 absl::Status RunPath(const Client& client, const PlaylistOptions& options);
 
+struct UiOptions {
+  std::vector<std::filesystem::path> folders;
+  int port = 50552;
+};
+// Serves the page until the process is ended.
+absl::Status RunUi(const Client& client, const UiOptions& options);
+
 enum class ExportFormat { kCsv, kJsonLines, kNpy };
 struct ExportOptions {
   ExportFormat format = ExportFormat::kCsv;

@@ -73,6 +73,14 @@ void AddSafekeeping(CLI::App& app, Action& action) {
       ->excludes(models, shipped, anyway);
 }
 
+void AddUi(CLI::App& app, Action& action) {
+  auto [command, options] =
+      AddCommand(app, action, "ui", "Serve a page for listening and looking", RunUi);
+  command.add_option("MUSIC_DIR", options.folders, "The folders whose tracks it may play");
+  command.add_option("--port", options.port, "On 127.0.0.1; 0 takes a free one")
+      ->check(CLI::Range(0, 65535));
+}
+
 void AddTag(CLI::App& app, Action& action) {
   auto [command, options] =
       AddCommand(app, action, "tag", "Edit tags in the library; files stay", RunTag);
@@ -223,8 +231,8 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   app.add_option("--origin", origin, "This machine's name in the library")->envname("AKIN_ORIGIN");
   app.add_flag("--json", json, "Print one JSON object a line");
   akin::Action action;
-  for (const auto add : {akin::AddUpkeep, akin::AddQuestions, akin::AddPlaylists, akin::AddReports,
-                         akin::AddTag, akin::AddExport, akin::AddSafekeeping}) {
+  for (const auto add : {akin::AddUpkeep, akin::AddQuestions, akin::AddPlaylists, akin::AddUi,
+                         akin::AddReports, akin::AddTag, akin::AddExport, akin::AddSafekeeping}) {
     add(app, action);
   }
   if (const auto exit_status = akin::ParseCommandLine(app, argc, argv)) return *exit_status;

@@ -25,6 +25,12 @@ inline absl::Status Bind(httplib::Server& server, Address& address) {
                             "; is another program running there?");
 }
 
+// The library cuts every answer, even a refusal, to the ranges of its request, and takes them on
+// trust. This is the only way to correct or drop them first.
+inline httplib::Ranges& RangesOf(const httplib::Request& request) {
+  return const_cast<httplib::Request&>(request).ranges;
+}
+
 // Returns once the bound server runs, since stop() does nothing before that.
 inline std::thread ServeInBackground(httplib::Server& server) {
   std::thread thread([&server] { server.listen_after_bind(); });

@@ -39,9 +39,11 @@ akin_library(akin_training
           genre/not_music.cc genre/pipeline.cc genre/sampler.cc genre/settings.cc genre/stages.cc
           mcrbm/hmc.cc mcrbm/learner.cc
           neural/fit.cc neural/svm.cc
-          train/corpus.cc train/train_bottleneck.cc train/train_embedding.cc train/train_mcrbm.cc
+          pictures/chart.cc pictures/filters.cc pictures/html_report.cc
+          train/corpus.cc train/evaluate.cc train/train_bottleneck.cc train/train_embedding.cc
+          train/train_mcrbm.cc
   PUBLIC akin_models
-  PRIVATE nlohmann_json::nlohmann_json ${LINEAR_LIBRARY} ${SVM_LIBRARY})
+  PRIVATE nlohmann_json::nlohmann_json PNG::PNG ${LINEAR_LIBRARY} ${SVM_LIBRARY})
 
 akin_program(akin-train SOURCES train/main.cc PRIVATE akin_training CLI11::CLI11)
 

@@ -27,13 +27,13 @@ function(akin_tests target)
 endfunction()
 
 akin_tests(unit_tests
-  SOURCES client/formats_test.cc
+  SOURCES client/formats_test.cc client/map_layout_test.cc
           common/labels_test.cc common/text_and_files_test.cc fuzz/mutation_test.cc
           models/audio_test.cc models/awkward_files_test.cc models/evaluation_test.cc
           models/format_test.cc models/genre_test.cc models/math_test.cc models/mcrbm_test.cc
-          models/neural_test.cc models/scattering_test.cc
+          models/neural_test.cc models/pictures_test.cc models/scattering_test.cc
           server/confinement_test.cc storage/catalogue_test.cc storage/descriptor_index_test.cc
-  PRIVATE akin_fuzz_targets akin_training akin_storage PkgConfig::highway)
+  PRIVATE akin_fuzz_targets akin_training akin_storage akin_ui PkgConfig::highway)
 
 akin_tests(end_to_end_tests
   SOURCES end_to_end/access_test.cc end_to_end/cli_test.cc end_to_end/frozen_test.cc
@@ -46,6 +46,14 @@ akin_tests(end_to_end_tests
 akin_tests(quality_tests
   SOURCES quality/copies_test.cc quality/genre_test.cc quality/neighbours_test.cc
   PRIVATE akin_training nlohmann_json::nlohmann_json)
+
+# Debian's own Python is the one that has Debian's Selenium.
+foreach(name page guards)
+  add_test(NAME Browser.${name} COMMAND /usr/bin/python3 -m unittest -v test_${name}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/browser)
+  set_tests_properties(Browser.${name} PROPERTIES TIMEOUT 900
+                       ENVIRONMENT AKIN_BIN=${PROJECT_BINARY_DIR}/bin)
+endforeach()
 
 akin_program(speed_benchmark
   SOURCES benchmarks/adding.cc benchmarks/analysis.cc benchmarks/large_library.cc benchmarks/main.cc

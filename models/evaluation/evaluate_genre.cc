@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "absl/strings/str_format.h"
 #include "common/text.h"
@@ -23,7 +24,7 @@ struct Fold {
 struct System {
   std::string name;
   std::function<std::vector<float>(const Clip&)> score;
-  bool gives_probabilities = false;
+  enum { kFrameVotes, kOutputs, kProbabilities } gives = kFrameVotes;
 };
 
 // One system's answers over all folds.
@@ -89,15 +90,19 @@ std::vector<Fold> MakeFolds(const Items& items, const GenreEvaluation& evaluatio
   return folds;
 }
 
-absl::Status AddBaselines(const GenreWorkshop& workshop, const Items& train, bool keep_apart,
-                          const std::string& name, std::vector<System>& systems) {
-  const GenreStages stages(workshop, train, name);
-  const auto frames_of = [&store = workshop.data.store,
-                          scaling = stages.frame_scaling()](const Clip& clip) {
+// A clip as the baselines take it.
+auto ScaledFramesOf(const FeatureStore& store, const GenreStages& stages) {
+  return [&store, scaling = stages.frame_scaling()](const Clip& clip) {
     Matrix frames = store.Read(clip.frames);
     scaling.Apply(frames.values());
     return Matrix(Stacked(frames));
   };
+}
+
+System RbfBaseline(const GenreWorkshop& workshop, const Items& train, bool keep_apart,
+                   const std::string& name) {
+  const GenreStages stages(workshop, train, name);
+  const auto frames_of = ScaledFramesOf(workshop.data.store, stages);
   Random random(workshop.settings.seed);
   const auto [learn, valid] = SplitForValidation(train, keep_apart, workshop.settings.seed);
   const GenreStages inner(workshop, learn, name);
@@ -107,13 +112,19 @@ absl::Status AddBaselines(const GenreWorkshop& workshop, const Items& train, boo
   const RbfSvm::Settings best =
       RbfSvm::SearchGrid(inner.ScaledFrames(kRbfGridFrames, random), held_out, workshop.pool);
   const RbfSvm svm(stages.ScaledFrames(kRbfFrames, random), best);
-  systems.push_back(
-      {"baseline RBF SVM", [=, classes = workshop.data.class_count()](const Clip& clip) {
-         std::vector<float> votes(classes);
-         for (const size_t label : svm.Predict(frames_of(clip))) ++votes[label];
-         return votes;
-       }});
-  for (const size_t depth : {1, 2, 3}) {
+  return {"baseline RBF SVM", [=, classes = workshop.data.class_count()](const Clip& clip) {
+            const std::vector<size_t> labels = svm.Predict(frames_of(clip));
+            std::vector<float> shares(classes);
+            for (const size_t label : labels) shares[label] += 1.0F / labels.size();
+            return shares;
+          }};
+}
+
+absl::Status AddDnnBaselines(const GenreWorkshop& workshop, const Items& train, size_t deepest,
+                             const std::string& name, std::vector<System>& systems) {
+  const GenreStages stages(workshop, train, name);
+  const auto frames_of = ScaledFramesOf(workshop.data.store, stages);
+  for (size_t depth = 1; depth <= deepest; ++depth) {
     AKIN_ASSIGN_OR_RETURN(const Network network, stages.TrainFrameNetwork(depth, 1));
     systems.push_back({absl::StrCat("baseline DNN, depth ", depth), [=](const Clip& clip) {
                          return VoteShares(network.Apply(frames_of(clip)));
@@ -122,17 +133,17 @@ absl::Status AddBaselines(const GenreWorkshop& workshop, const Items& train, boo
   return absl::OkStatus();
 }
 
-absl::Status AddPipeline(const GenreWorkshop& workshop, const Items& train, bool keep_apart,
-                         const std::string& name, std::vector<System>& systems) {
-  AKIN_ASSIGN_OR_RETURN(const GenreClassifier model,
-                        TrainCalibrated(workshop, train, keep_apart, name));
-  const FeatureStore& store = workshop.data.store;
-  const auto evidence_row = [&store](const GenreClassifier& classifier, EvidenceRow row) {
-    return [&store, classifier, row](const Clip& clip) {
-      const Matrix evidence = EvidenceOf(classifier, store, clip);
-      return std::vector<float>(evidence.row(row).begin(), evidence.row(row).end());
-    };
+auto EvidenceRowOf(const FeatureStore& store, const GenreClassifier& classifier, EvidenceRow row) {
+  return [&store, classifier, row](const Clip& clip) {
+    const Matrix evidence = EvidenceOf(classifier, store, clip);
+    return std::vector<float>(evidence.row(row).begin(), evidence.row(row).end());
   };
+}
+
+// The SVM, then the ANN, on the features of `model`.
+absl::Status AddFrameClassifiers(const GenreWorkshop& workshop, const Items& train,
+                                 const GenreClassifier& model, const std::string& name,
+                                 std::vector<System>& systems) {
   for (const FrameClassifier kind : {FrameClassifier::kSvm, FrameClassifier::kAnn}) {
     GenreClassifier variant = model;
     if (kind != workshop.settings.classifier) {
@@ -140,17 +151,40 @@ absl::Status AddPipeline(const GenreWorkshop& workshop, const Items& train, bool
                             GenreStages(workshop, WithNotMusic(train, workshop.data), name)
                                 .TrainFrameClassifier(model, kind));
     }
-    systems.push_back(
-        {kind == FrameClassifier::kSvm ? "bottleneck + linear SVM" : "bottleneck + ANN",
-         evidence_row(variant, kVoteShares)});
+    systems.push_back({kind == FrameClassifier::kSvm ? kBottleneckSvmName : "bottleneck + ANN",
+                       EvidenceRowOf(workshop.data.store, variant, kVoteShares)});
   }
-  if (model.track_classifier)
-    systems.push_back({"track statistics", evidence_row(model, kTrackOutputs)});
+  return absl::OkStatus();
+}
+
+absl::Status AddWidth(const GenreWorkshop& usual, const Items& train, size_t units,
+                      const std::string& fold_name, std::vector<System>& systems) {
+  GenreSettings settings = usual.settings;
+  settings.bottleneck_units = units;
+  settings.combined = false;
+  const GenreWorkshop workshop{usual.data, settings, usual.pool, usual.folder};
+  const std::string name = absl::StrCat(fold_name, units, " units: ");
+  AKIN_ASSIGN_OR_RETURN(
+      const GenreClassifier model,
+      GenreStages(workshop, WithNotMusic(train, workshop.data), name).TrainClassifier());
+  return AddFrameClassifiers(workshop, train, model, name, systems);
+}
+
+absl::Status AddPipeline(const GenreWorkshop& workshop, const Items& train, bool keep_apart,
+                         const std::string& name, std::vector<System>& systems) {
+  AKIN_ASSIGN_OR_RETURN(const GenreClassifier model,
+                        TrainCalibrated(workshop, train, keep_apart, name));
+  AKIN_RETURN_IF_ERROR(AddFrameClassifiers(workshop, train, model, name, systems));
+  const FeatureStore& store = workshop.data.store;
+  if (model.track_classifier) {
+    systems.push_back(
+        {"track statistics", EvidenceRowOf(store, model, kTrackOutputs), System::kOutputs});
+  }
   systems.push_back({"calibrated model",
                      [&store, model](const Clip& clip) {
                        return model.GenreProbabilities(EvidenceOf(model, store, clip));
                      },
-                     true});
+                     System::kProbabilities});
   return absl::OkStatus();
 }
 
@@ -167,7 +201,10 @@ void Score(const System& system, const Items& test, size_t genre_count, ThreadPo
     accuracy += is_right ? 1.0 / test.size() : 0;
     tally.hits[test[i]].push_back(is_right ? 1 : 0);
     ++tally.scores.confusion[test[i]->label][answer];
-    if (system.gives_probabilities) tally.forecasts.push_back({scores[i][answer], is_right});
+    if (system.gives == System::kFrameVotes)
+      tally.scores.frame_accuracy_by_track.push_back(scores[i][test[i]->label]);
+    if (system.gives == System::kProbabilities)
+      tally.forecasts.push_back({scores[i][answer], is_right});
   }
 }
 
@@ -218,17 +255,24 @@ absl::StatusOr<GenreReport> EvaluateGenre(const Dataset& dataset, const GenreEva
   const bool keep_apart = evaluation.protocol != GenreProtocol::kRandomFolds;
   const std::vector<Fold> folds = MakeFolds(items, evaluation, settings.seed);
   if (folds.empty()) return InvalidArgument("shared artists and audio tie all files into one fold");
+  const std::set<size_t> widths(evaluation.sweep_units.begin(), evaluation.sweep_units.end());
+  GenreReport report{Describe(evaluation), data.genres, 0, {}, {}, {}};
+  // Two for each width, and then the systems.
   std::vector<Tally> tallies;
   for (size_t number = 0; number < folds.size(); ++number) {
     GenreSettings own = settings;
     own.seed += number;
-    const GenreWorkshop workshop{data, own, pool, options.cache};
+    const GenreWorkshop workshop{data, own, pool, options.cache,
+                                 number == 0 ? &report.curves : nullptr};
     const std::string name = absl::StrCat("fold ", number + 1, "/", folds.size(), ": ");
     std::vector<System> systems;
-    if (evaluation.baselines) {
-      AKIN_RETURN_IF_ERROR(AddBaselines(workshop, folds[number].train, keep_apart, name, systems));
-    }
-    AKIN_RETURN_IF_ERROR(AddPipeline(workshop, folds[number].train, keep_apart, name, systems));
+    const Items& train = folds[number].train;
+    for (const size_t units : widths)
+      AKIN_RETURN_IF_ERROR(AddWidth(workshop, train, units, name, systems));
+    if (evaluation.baselines) systems.push_back(RbfBaseline(workshop, train, keep_apart, name));
+    const size_t deepest = evaluation.baselines ? 3 : evaluation.shallow_baseline ? 1 : 0;
+    AKIN_RETURN_IF_ERROR(AddDnnBaselines(workshop, train, deepest, name, systems));
+    AKIN_RETURN_IF_ERROR(AddPipeline(workshop, train, keep_apart, name, systems));
     tallies.resize(systems.size());
     for (size_t s = 0; s < systems.size(); ++s) {
       Score(systems[s], folds[number].test, data.genres.size(), pool, tallies[s]);
@@ -237,8 +281,13 @@ absl::StatusOr<GenreReport> EvaluateGenre(const Dataset& dataset, const GenreEva
                            100 * tallies.back().scores.accuracy_by_fold.back(),
                            folds[number].test.size()));
   }
-  GenreReport report{Describe(evaluation), data.genres, tallies.front().hits.size(), {}};
-  for (Tally& tally : tallies) report.systems.push_back(Finish(std::move(tally)));
+  report.file_count = tallies.front().hits.size();
+  auto tally = tallies.begin();
+  for (const size_t units : widths) {
+    report.sweep.push_back({units, Finish(tally[0]).accuracy, Finish(tally[1]).accuracy});
+    tally += 2;
+  }
+  for (; tally != tallies.end(); ++tally) report.systems.push_back(Finish(std::move(*tally)));
   return report;
 }
 

@@ -6,7 +6,7 @@
 
 #include "models/evaluation/statistics.h"
 #include "models/genre/genre_data.h"
-#include "models/genre/settings.h"
+#include "models/genre/stages.h"
 
 namespace akin {
 
@@ -27,15 +27,32 @@ struct GenreEvaluation {
   double label_share = 1;
   // Adds the paper's RBF SVM and its DNNs of one to three layers.
   bool baselines = false;
+  // Adds the first of those DNNs alone.
+  bool shallow_baseline = false;
+  // Further widths of the bottleneck to train and score.
+  std::vector<size_t> sweep_units;
 };
+
+// The two systems that Figure 3 of the bottleneck paper compares.
+inline constexpr char kShallowBaselineName[] = "baseline DNN, depth 1";
+inline constexpr char kBottleneckSvmName[] = "bottleneck + linear SVM";
 
 struct GenreScores {
   std::string system;
   Estimate accuracy;
   std::vector<double> accuracy_by_fold;
+  // For a system whose frames vote, the share that chose the true genre. All systems list the
+  // tested tracks in the same order.
+  std::vector<double> frame_accuracy_by_track;
   Confusion confusion;
   // Only for a system that gives probabilities.
   std::optional<double> calibration_error;
+};
+
+struct WidthScores {
+  size_t units = 0;
+  Estimate svm;
+  Estimate ann;
 };
 
 struct GenreReport {
@@ -44,6 +61,10 @@ struct GenreReport {
   size_t file_count = 0;
   // The last is the model that `akin-train bottleneck` would write.
   std::vector<GenreScores> systems;
+  // By rising width.
+  std::vector<WidthScores> sweep;
+  // Of the first fold.
+  LearningCurves curves;
 };
 
 // Trains every stage anew in each fold.

@@ -90,8 +90,13 @@ std::string ToText(const GenreReport& report) {
         {scores.system, Percent(scores.accuracy),
          scores.calibration_error ? absl::StrFormat("%.3f", *scores.calibration_error) : ""});
   }
+  Table sweep({">bottleneck units", ">linear SVM", ">ANN"});
+  for (const WidthScores& width : report.sweep)
+    sweep.AddRow({absl::StrCat(width.units), Percent(width.svm), Percent(width.ann)});
   return absl::StrCat(report.file_count, " files tested, by ", report.protocol, "\n\n",
-                      table.ToString(), "\nConfusion of the ", report.systems.back().system, "\n",
+                      table.ToString(),
+                      report.sweep.empty() ? "" : absl::StrCat("\n", sweep.ToString()),
+                      "\nConfusion of the ", report.systems.back().system, "\n",
                       ConfusionTable(report.genres, report.systems.back().confusion));
 }
 
@@ -104,10 +109,15 @@ std::string ToJson(const GenreReport& report) {
               {"confusion", scores.confusion}};
     if (scores.calibration_error) system["calibrationError"] = *scores.calibration_error;
   }
+  Json sweep = Json::array();
+  for (const WidthScores& width : report.sweep)
+    sweep.push_back(
+        {{"units", width.units}, {"svm", ToJson(width.svm)}, {"ann", ToJson(width.ann)}});
   return Json{{"protocol", report.protocol},
               {"files", report.file_count},
               {"genres", report.genres},
-              {"systems", systems}}
+              {"systems", systems},
+              {"sweep", sweep}}
              .dump() +
          "\n";
 }

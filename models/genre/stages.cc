@@ -92,7 +92,8 @@ absl::StatusOr<Network> GenreStages::Learn(const std::string& stage, std::vector
   return Fit(
       Network::Initial(input_count, hidden, scheme, random), fit,
       [&](size_t count, Random& own) { return ToExamples(draw(count, own), classes, mixing, own); },
-      {workshop_.pool, name_ + stage, checkpoint});
+      {workshop_.pool, name_ + stage, checkpoint,
+       workshop_.curves == nullptr ? nullptr : &(*workshop_.curves)[stage]});
 }
 
 absl::StatusOr<Network> GenreStages::TrainFrameNetwork(size_t hidden_layers,

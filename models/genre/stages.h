@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 
@@ -11,6 +12,9 @@
 
 namespace akin {
 
+// By the name of the stage.
+using LearningCurves = std::map<std::string, LearningCurve>;
+
 // What one run of the genre trainer works with. All must outlive it.
 struct GenreWorkshop {
   const GenreData& data;
@@ -18,6 +22,8 @@ struct GenreWorkshop {
   ThreadPool& pool;
   // For checkpoints; empty for none.
   std::filesystem::path folder;
+  // Gets the latest curve of each stage, unless it is null.
+  LearningCurves* curves = nullptr;
 };
 
 // The stages of the pipeline on one set of items. No other labelled item reaches any of them, the

@@ -26,6 +26,8 @@ class McRbmExtractor {
   size_t dimensions() const { return machine_.hidden_count(); }
 
   const MelSpectrogram& mel() const { return mel_; }
+  const Whitening& whitening() const { return whitening_; }
+  const McRbm& machine() const { return machine_; }
 
   // The probabilities of all hidden units, summed over the blocks and scaled to sum 1. At least one
   // spectrogram must hold a block, as those of a Sound do.

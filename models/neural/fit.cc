@@ -22,11 +22,22 @@ struct State {
   Network first_moment;
   Network second_moment;
   size_t steps_done = 0;
+  LearningCurve curve;
 };
+
+// Adds the loss of the step that is running to the mean of its part of the curve.
+void Record(float loss, size_t steps, State& state) {
+  const size_t parts = std::min<size_t>(100, steps);
+  const auto first_step = [&](size_t part) { return (part * steps + parts - 1) / parts; };
+  const size_t part = state.steps_done * parts / steps;
+  state.curve.resize(part + 1);
+  state.curve[part] += loss / (first_step(part + 1) - first_step(part));
+}
 
 absl::Status Save(const State& state, bool finished, const std::filesystem::path& path) {
   v1::NetworkCheckpoint checkpoint;
   checkpoint.set_steps_done(state.steps_done);
+  checkpoint.mutable_learning_curve()->Assign(state.curve.begin(), state.curve.end());
   state.network.ToProto(Precision::kSingle, *checkpoint.mutable_network());
   if (!finished) {
     state.first_moment.ToProto(Precision::kSingle, *checkpoint.mutable_first_moment());
@@ -40,6 +51,7 @@ absl::Status Restore(const std::filesystem::path& path, State& state) {
   AKIN_RETURN_IF_ERROR(ReadSealed(path, checkpoint));
   const size_t inputs = state.network.input_count();
   state.steps_done = checkpoint.steps_done();
+  state.curve.assign(checkpoint.learning_curve().begin(), checkpoint.learning_curve().end());
   AKIN_ASSIGN_OR_RETURN(state.network, Network::FromProto(checkpoint.network(), inputs));
   if (!checkpoint.has_first_moment()) return absl::OkStatus();
   AKIN_ASSIGN_OR_RETURN(state.first_moment, Network::FromProto(checkpoint.first_moment(), inputs));
@@ -105,7 +117,7 @@ void Descend(const FitSettings& settings, size_t part, size_t parts, std::span<N
 absl::StatusOr<Network> Fit(Network network, const FitSettings& settings, const DrawExamples& draw,
                             const FitContext& context) {
   const Network zeroed = network.Zeroed();
-  State state{std::move(network), zeroed, zeroed, 0};
+  State state{std::move(network), zeroed, zeroed, 0, {}};
   const bool saves = !context.checkpoint.empty();
   const bool resumes = saves && std::filesystem::exists(context.checkpoint);
   if (resumes) AKIN_RETURN_IF_ERROR(Restore(context.checkpoint, state));
@@ -135,6 +147,7 @@ absl::StatusOr<Network> Fit(Network network, const FitSettings& settings, const 
     }
     context.pool.ForEach(parts,
                          [&](size_t part) { Descend(settings, part, parts, gradients, state); });
+    Record(Sum(losses) / settings.batch_size, settings.steps, state);
     const bool finished = ++state.steps_done == settings.steps;
     progress.Advance();
     if (saves && (finished || std::chrono::steady_clock::now() - saved > kCheckpointInterval)) {
@@ -142,6 +155,7 @@ absl::StatusOr<Network> Fit(Network network, const FitSettings& settings, const 
       saved = std::chrono::steady_clock::now();
     }
   }
+  if (context.curve != nullptr) *context.curve = std::move(state.curve);
   return std::move(state.network);
 }
 

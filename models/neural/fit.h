@@ -35,6 +35,9 @@ struct Examples {
 };
 using DrawExamples = std::function<Examples(size_t count, Random& random)>;
 
+// The mean loss of an example in each hundredth of the steps.
+using LearningCurve = std::vector<float>;
+
 struct FitContext {
   ThreadPool& pool;
   // Shown beside the progress bar.
@@ -42,6 +45,8 @@ struct FitContext {
   // Where the state is saved every minute and at the end, and found again; empty for nowhere. The
   // name must stand for everything that the result depends on.
   std::filesystem::path checkpoint;
+  // Set at the end, unless it is null.
+  LearningCurve* curve = nullptr;
 };
 
 // ABORTED when training diverges.

@@ -3,7 +3,9 @@
 #include <functional>
 
 #include "common/command_line.h"
-#include "models/evaluation/report.h"
+#include "common/memory.h"
+#include "models/pictures/filters.h"
+#include "models/train/evaluate.h"
 #include "models/train/train_bottleneck.h"
 #include "models/train/train_embedding.h"
 #include "models/train/train_mcrbm.h"
@@ -20,6 +22,10 @@ void AddOutput(CLI::App& command, fs::path& output) {
   command.add_option("-o,--output", output, "The model file to write (*.akin)")
       ->required()
       ->check(IsNotAudio);
+}
+
+void AddReport(CLI::App& command, fs::path& report) {
+  command.add_option("--report", report, "Also write an HTML file with charts")->check(IsNotAudio);
 }
 
 void AddThreads(CLI::App& command, int& threads) {
@@ -139,47 +145,30 @@ void AddBottleneck(CLI::App& app, Action& action) {
   command.add_option("--labelled", job->labelled, "Labels CSVs, or folders of genre folders")
       ->required();
   AddOutput(command, job->output);
+  AddReport(command, job->report);
   command.add_flag("--all-rows", job->all_rows, "Train also on rows marked test, or with no split");
   AddGenreOptions(command, job->data, job->settings);
   AddThreads(command, job->threads);
   command.callback([job, &action] { action = [job] { return TrainBottleneck(*job); }; });
 }
 
-struct Evaluation {
-  std::vector<fs::path> labels;
-  fs::path models;
-  NeighbourProtocol neighbours;
-  GenreEvaluation genre;
-  GenreDataOptions data;
-  GenreSettings settings;
-  bool json = false;
-  int threads = AvailableCores();
-};
-
-absl::Status ScoreGenre(const Evaluation& job) {
-  AKIN_RETURN_IF_ERROR(CheckUnlabelled(job.data, job.settings));
-  AKIN_ASSIGN_OR_RETURN(const Dataset dataset, Dataset::Read(job.labels));
-  ThreadPool pool(job.threads);
-  AKIN_ASSIGN_OR_RETURN(const GenreReport report,
-                        EvaluateGenre(dataset, job.genre, job.data, job.settings, pool));
-  absl::PrintF("%s", job.json ? ToJson(report) : ToText(report));
-  return absl::OkStatus();
-}
-
-absl::Status ScoreSimilarity(const Evaluation& job) {
-  AKIN_ASSIGN_OR_RETURN(Dataset dataset, Dataset::Read(job.labels));
-  AKIN_ASSIGN_OR_RETURN(const ModelFiles files,
-                        job.models.empty() ? WithShippedModels({}) : ReadModelFiles(job.models));
-  AKIN_ASSIGN_OR_RETURN(const auto analyser, Analyser::Create(files));
-  ThreadPool pool(job.threads);
-  AKIN_ASSIGN_OR_RETURN(const NeighbourReport report,
-                        EvaluateNeighbours(std::move(dataset), *analyser, job.neighbours, pool));
-  absl::PrintF("%s", job.json ? ToJson(report) : ToText(report));
-  return absl::OkStatus();
+void AddFilters(CLI::App& app, Action& action) {
+  const auto job = std::make_shared<FiltersJob>();
+  CLI::App& command = *app.add_subcommand("filters", "Draw what an mcRBM has learnt");
+  command.add_option("MODEL", job->model, "A model file or folder (default: the shipped one)");
+  command.add_option("-o,--output", job->output_folder, "The folder for the two PNG files")
+      ->required();
+  command.add_option("--rows", job->max_rows, "Show only this many rows")
+      ->check(CLI::Range(1, 1000))
+      ->default_str("");
+  command.add_option("--columns", job->max_columns, "Show only this many columns")
+      ->check(CLI::Range(1, 1000))
+      ->default_str("");
+  command.callback([job, &action] { action = [job] { return DrawFilters(*job); }; });
 }
 
 void AddEvaluate(CLI::App& app, Action& action) {
-  const auto job = std::make_shared<Evaluation>();
+  const auto job = std::make_shared<EvaluationJob>();
   CLI::App& command = *app.add_subcommand("evaluate", "Score models on labelled music");
   command.add_option("LABELS", job->labels, "A labels CSV, or a folder of genre folders")
       ->required();
@@ -192,6 +181,7 @@ void AddEvaluate(CLI::App& app, Action& action) {
              {"valid", Split::kValid},
              {"test", Split::kTest}},
             "The rows that serve as queries");
+  AddReport(command, job->report);
   command.add_flag("--json", job->json, "Print JSON instead of tables");
   AddThreads(command, job->threads);
 
@@ -208,6 +198,12 @@ void AddEvaluate(CLI::App& app, Action& action) {
       ->check(CLI::Range(1, 100));
   command.add_option("--label-share", job->genre.label_share, "Of the training files, to use")
       ->check(CLI::Range(0.0, 1.0));
+  command
+      .add_option("--sweep", job->genre.sweep_units,
+                  "Also score these widths of bottleneck: 10,100")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::Range(1, 8192));
   command.add_flag("--baselines", job->genre.baselines, "Add the RBF SVM and the plain DNNs");
   AddGenreOptions(command, job->data, job->settings);
   const std::vector<CLI::Option*> options = command.get_options();
@@ -230,6 +226,8 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   akin::AddBottleneck(app, action);
   akin::AddEmbedding(app, action);
   akin::AddEvaluate(app, action);
+  akin::AddFilters(app, action);
   if (const auto exit_status = akin::ParseCommandLine(app, argc, argv)) return *exit_status;
+  akin::KeepFreedMemory();
   return akin::ExitStatus(app, action());
 }

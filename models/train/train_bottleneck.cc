@@ -6,6 +6,7 @@
 #include "models/format/model_file.h"
 #include "models/frontend/spectra.h"
 #include "models/genre/pipeline.h"
+#include "models/pictures/html_report.h"
 
 namespace akin {
 namespace {
@@ -50,6 +51,7 @@ absl::Status TrainBottleneck(BottleneckJob job) {
   }
   AKIN_RETURN_IF_ERROR(CheckGenreSizes(ToFoldItems(dataset), dataset.genres, kMinFilesPerGenre, 1));
   AKIN_RETURN_IF_ERROR(CreateFolders(job.output.parent_path()));
+  AKIN_RETURN_IF_ERROR(CreateFolders(job.report.parent_path()));
   if (job.data.cache.empty()) job.data.cache = job.output.string() + ".work";
 
   ThreadPool pool(job.threads);
@@ -57,9 +59,11 @@ absl::Status TrainBottleneck(BottleneckJob job) {
   Items items;
   for (const GenreItem& item : data.labelled) items.push_back(&item);
   AKIN_RETURN_IF_ERROR(CheckGenreSizes(ToFoldItems(items), data.genres, kMinFilesPerGenre, 1));
+  Findings findings{"Training of " + job.output.filename().string(), {}, {}, {}};
   AKIN_ASSIGN_OR_RETURN(
       const GenreClassifier classifier,
-      TrainCalibrated({data, job.settings, pool, job.data.cache}, items, true, ""));
+      TrainCalibrated({data, job.settings, pool, job.data.cache, &findings.curves}, items, true,
+                      ""));
 
   v1::Model model;
   model.set_sound_version(kSoundVersion);
@@ -77,7 +81,8 @@ absl::Status TrainBottleneck(BottleneckJob job) {
   stored.mutable_features()->set_statistics_version(kStatisticsVersion);
   classifier.ToProto(stored);
   FitSpace(classifier, data, pool).ToProto(*stored.mutable_space());
-  return WriteSealed(job.output, model);
+  AKIN_RETURN_IF_ERROR(WriteSealed(job.output, model));
+  return job.report.empty() ? absl::OkStatus() : WriteHtmlReport(job.report, findings);
 }
 
 }  // namespace akin

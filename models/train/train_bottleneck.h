@@ -19,6 +19,8 @@ struct BottleneckJob {
   GenreSettings settings;
   int threads = AvailableCores();
   std::filesystem::path output;
+  // An HTML file for the learning curves; empty for none.
+  std::filesystem::path report;
 };
 
 // Runs every stage and writes the model. Features and checkpoints stay in the cache, so the same

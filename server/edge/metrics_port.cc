@@ -23,6 +23,7 @@ absl::StatusOr<std::unique_ptr<MetricsPort>> MetricsPort::Open(
   // Everything is answered before routing, which is where a request's body would be read.
   server.set_pre_routing_handler([&access, report = std::move(report)](
                                      const httplib::Request& request, httplib::Response& response) {
+    RangesOf(request).clear();
     if (access.RightOf(request.get_header_value("Authorization")) == Right::kNone) {
       response.status = 401;
       response.set_header("WWW-Authenticate", "Bearer");

@@ -1,4 +1,3 @@
-#include "common/memory.h"
 #include "models/analysis/analyser.h"
 #include "models/audio/decode.h"
 #include "models/frontend/mel.h"
@@ -9,7 +8,6 @@ namespace akin {
 
 void MeasureAnalysis(Bench& bench) {
   constexpr int kRuns = 31;
-  KeepFreedMemory();
   const std::string file = bench.MakeFiles("one.mp3", 1, 30, kMp3) + "/0.mp3";
   const Sound sound = Must(DecodeFile(file)).sound;
   const std::vector<float>& samples = sound.excerpts.front();

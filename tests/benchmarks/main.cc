@@ -1,6 +1,7 @@
 // speed_benchmark: prints each figure of docs/performance.md beside its peer or limit.
 
 #include "common/command_line.h"
+#include "common/memory.h"
 #include "common/parallel.h"
 #include "tests/benchmarks/benchmarks.h"
 
@@ -70,6 +71,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   app.add_option("--files", bench.file_count, "Short files to add; a third as many long ones")
       ->check(CLI::Range(6, 10'000));
   if (const auto exit_status = akin::ParseCommandLine(app, argc, argv)) return *exit_status;
+  akin::KeepFreedMemory();
   if (bench.clips.empty()) bench.clips = bench.music;
   for (const std::string& name : chosen) parts.at(name)(bench);
   absl::PrintF("%s", bench.table.ToString());

@@ -75,6 +75,27 @@ TEST_F(TrainerTest, DivergenceStopsItWithoutAModel) {
   EXPECT_FALSE(std::filesystem::exists(folder_ / "m.akin"));
 }
 
+TEST_F(TrainerTest, OneReportHoldsEveryChartAndGenresAsText) {
+  std::filesystem::rename(folder_ / "music/style0", folder_ / "music/<i>&");
+  const Outcome outcome =
+      Execute({"akin-train", "evaluate", folder_ / "music", "--protocol", "paper", "--folds", "2",
+               "--sweep", "8,2", "--ann-units", "16", "--hidden-units", "16", "--variations", "0",
+               "--json", "--report", folder_ / "out/report.html"});
+  ASSERT_EQ(outcome.exit_status, 0) << outcome.err;
+  const auto sweep = nlohmann::json::parse(outcome.out).at("sweep");
+  ASSERT_EQ(sweep.size(), 2);
+  EXPECT_EQ(sweep[0]["units"], 2);
+  EXPECT_GT(sweep[1]["svm"]["mean"], 0.6);
+  const std::string html = Contents(folder_ / "out/report.html");
+  for (const char* part :
+       {"Learning curves", "bottleneck DNN", "Accuracy against k", "Confusion", "Accuracy by fold",
+        "Of 12 tracks, the bottleneck", "Width of the bottleneck", "&lt;i&gt;&amp;"}) {
+    EXPECT_TRUE(Holds(html, part));
+  }
+  for (const char* part : {"<i>", "<script", "src=", "href=", "url(", "nan"})
+    EXPECT_FALSE(Holds(html, part));
+}
+
 TEST_F(TrainerTest, EvaluatesGenreFoldersAgainstTheBaselines) {
   const Outcome outcome = Execute({"akin-train", "evaluate", folder_ / "music", "--json"});
   ASSERT_EQ(outcome.exit_status, 0) << outcome.err;

@@ -1,0 +1,62 @@
+import { find } from "./dom.js";
+
+let running = 0;
+
+/**
+ * Shows progress meanwhile, and throws an Error that is fit to show.
+ * @param {string} name
+ * @param {object | Blob} body
+ * @returns {Promise<Response>}
+ */
+export async function post(name, body) {
+  const busy = find("busy", "progress");
+  running += 1;
+  busy.hidden = false;
+  try {
+    const isFile = body instanceof Blob;
+    const response = await fetch(`api/${name}`, {
+      method: "POST",
+      headers: { "Content-Type": isFile ? "application/octet-stream" : "application/json" },
+      body: isFile ? body : JSON.stringify(body),
+    }).catch(() => {
+      throw new Error("nothing answers. Check that `akin ui` is still running");
+    });
+    if (!response.ok) throw new Error(await response.text());
+    return response;
+  } finally {
+    running -= 1;
+    busy.hidden = running === 0;
+  }
+}
+
+/**
+ * @param {string} name
+ * @param {object | Blob} body
+ * @returns {Promise<any>}
+ */
+export async function call(name, body = {}) {
+  return (await post(name, body)).json();
+}
+
+/**
+ * @param {Song} song
+ * @param {string} kind
+ */
+export function seedOf(song, kind) {
+  return song.dropped ? { description: song.dropped.descriptions[kind] } : { trackId: song.id };
+}
+
+/** @param {Song} song */
+export function fileNameOf(song) {
+  const name = song.uri.slice(song.uri.lastIndexOf("/") + 1);
+  try {
+    return decodeURIComponent(name);
+  } catch (notUtf8) {
+    return name;
+  }
+}
+
+/** @param {Song} song */
+export function titleOf(song) {
+  return song.title || fileNameOf(song);
+}
