@@ -10,7 +10,7 @@ target_compile_options(akin_math PUBLIC -O3 -fno-math-errno -fno-trapping-math -
 
 akin_library(akin_audio
   SOURCES audio/conditioning.cc audio/decode.cc audio/demuxer.cc audio/downmixer.cc
-          audio/excerpt_reader.cc audio/fingerprint.cc audio/halver.cc
+          audio/excerpt_reader.cc audio/fingerprint.cc audio/flac_frames.cc audio/halver.cc
           audio/packet_source.cc audio/resampler.cc audio/sample_reader.cc
           audio/sound.cc audio/variation.cc
   PUBLIC akin_common

@@ -33,7 +33,7 @@ akin_tests(unit_tests
           models/format_test.cc models/genre_test.cc models/math_test.cc models/mcrbm_test.cc
           models/neural_test.cc models/pictures_test.cc models/scattering_test.cc
           server/confinement_test.cc storage/catalogue_test.cc storage/descriptor_index_test.cc
-  PRIVATE akin_fuzz_targets akin_training akin_storage akin_ui PkgConfig::highway)
+  PRIVATE akin_fuzz_targets akin_training akin_storage akin_ui PkgConfig::ffmpeg PkgConfig::highway)
 
 akin_tests(end_to_end_tests
   SOURCES end_to_end/access_test.cc end_to_end/cli_test.cc end_to_end/frozen_test.cc

@@ -18,6 +18,7 @@ class Demuxer {
   static absl::StatusOr<std::unique_ptr<Demuxer>> Open(int fd, const IsCancelled& is_cancelled);
 
   const AVStream& stream() const { return *format_->streams[stream_index_]; }
+  absl::string_view container() const { return format_->iformat->name; }
   Tags ReadTags() const;
 
   // The next audio packet, or null at the end, which damage or cancellation may bring early.

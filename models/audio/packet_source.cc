@@ -32,16 +32,27 @@ absl::Status PacketSource::Survey() {
   const AVCodecParameters& codec = *stream().codecpar;
   const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> hash(XXH3_createState(),
                                                                       XXH3_freeState);
-  XXH3_128bits_reset(hash.get());
-  // The same PCM bytes at another rate are other music.
-  const int32_t layout[] = {codec.sample_rate, codec.ch_layout.nb_channels};
-  XXH3_128bits_update(hash.get(), layout, sizeof layout);
+  const auto start_hash = [&] {
+    XXH3_128bits_reset(hash.get());
+    // The same PCM bytes at another rate are other music.
+    const int32_t layout[] = {codec.sample_rate, codec.ch_layout.nb_channels};
+    XXH3_128bits_update(hash.get(), layout, sizeof layout);
+  };
+  FfmpegPtr<AVPacket> packet = survey_->Next();
+  start_hash();
+  if (packet != nullptr) {
+    flac_ = FlacFrames::Find(fd_, *survey_, *packet, [&](absl::string_view piece) {
+      XXH3_128bits_update(hash.get(), piece.data(), piece.size());
+      return !is_cancelled_();
+    });
+  }
+  if (!flac_) start_hash();
 
-  double ticks = 0;
+  double ticks = flac_ ? flac_->total_samples() : 0;
+  size_t packets = flac_ ? flac_->count() : 0;
   size_t bytes = 0;
-  size_t packets = 0;
   size_t untimed_packets = 0;
-  while (FfmpegPtr<AVPacket> packet = survey_->Next()) {
+  for (; !flac_ && packet != nullptr; packet = survey_->Next()) {
     XXH3_128bits_update(hash.get(), packet->data, packet->size);
     const double seconds = Seconds(*packet);
     ticks += static_cast<double>(packet->duration);
@@ -66,11 +77,29 @@ absl::Status PacketSource::Survey() {
   return absl::OkStatus();
 }
 
+PacketSource::Cursor PacketSource::FlacCursor() const {
+  return [this, next = size_t{0}, end_seconds = 0.0,
+          packet = std::shared_ptr<AVPacket>(av_packet_alloc(), FfmpegDeleter())](
+             double needed_from_seconds) mutable -> const AVPacket* {
+    if (next == flac_->count()) return nullptr;
+    const size_t frame = next++;
+    packet->duration = flac_->SamplesOf(frame);
+    end_seconds += Seconds(*packet);
+    if (end_seconds < needed_from_seconds - 1) return packet.get();
+    FfmpegPtr<AVPacket> whole = flac_->Read(frame);
+    if (whole == nullptr) return nullptr;
+    packet = std::move(whole);
+    return packet.get();
+  };
+}
+
 absl::StatusOr<PacketSource::Cursor> PacketSource::FromStart() const {
+  if (flac_) return FlacCursor();
   if (!kept_.empty()) {
-    return Cursor([this, next = size_t{0}]() mutable -> const AVPacket* {
-      return next < kept_.size() ? kept_[next++].get() : nullptr;
-    });
+    return Cursor(
+        [this, next = size_t{0}](double /*needed_from_seconds*/) mutable -> const AVPacket* {
+          return next < kept_.size() ? kept_[next++].get() : nullptr;
+        });
   }
   struct Pass {
     std::unique_ptr<Demuxer> demuxer;
@@ -78,7 +107,7 @@ absl::StatusOr<PacketSource::Cursor> PacketSource::FromStart() const {
   };
   auto pass = std::make_shared<Pass>();
   AKIN_ASSIGN_OR_RETURN(pass->demuxer, Demuxer::Open(fd_, is_cancelled_));
-  return Cursor([pass]() -> const AVPacket* {
+  return Cursor([pass](double /*needed_from_seconds*/) -> const AVPacket* {
     pass->packet = pass->demuxer->Next();
     return pass->packet.get();
   });

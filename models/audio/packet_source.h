@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "models/audio/demuxer.h"
+#include "models/audio/flac_frames.h"
 
 namespace akin {
 
@@ -12,8 +12,9 @@ namespace akin {
 // Packets of an ordinary song stay in memory; those of a larger file are read from it again.
 class PacketSource {
  public:
-  // Yields the packets in order, then null. Each is valid until the next call.
-  using Cursor = std::function<const AVPacket*()>;
+  // Yields the packets in order, then null. Each is valid until the next call. One that ends well
+  // before `needed_from_seconds` may have nothing but its duration.
+  using Cursor = std::function<const AVPacket*(double needed_from_seconds)>;
 
   static absl::StatusOr<std::unique_ptr<PacketSource>> Open(int fd,
                                                             const IsCancelled& is_cancelled);
@@ -36,12 +37,14 @@ class PacketSource {
   PacketSource(int fd, IsCancelled is_cancelled, std::unique_ptr<Demuxer> survey)
       : fd_(fd), is_cancelled_(std::move(is_cancelled)), survey_(std::move(survey)) {}
   absl::Status Survey();
+  Cursor FlacCursor() const;
 
   const int fd_;
   const IsCancelled is_cancelled_;
   const std::unique_ptr<Demuxer> survey_;
   SourceInfo info_;
   bool can_skip_ = true;
+  std::optional<FlacFrames> flac_;
   std::vector<FfmpegPtr<AVPacket>> kept_;  // Every packet, or none.
 };
 

@@ -63,12 +63,12 @@ absl::Status SampleReader::Refill(int64_t wanted) {
   pending_.clear();
   const double warm_up_from_seconds = static_cast<double>(wanted) / kSampleRateHz - kWarmUpSeconds;
   while (pending_.empty() && !at_end_) {
-    const AVPacket* packet = next_packet_();
+    const bool may_skip = source_.can_skip() && pending_position_ < wanted;
+    const AVPacket* packet = next_packet_(may_skip ? warm_up_from_seconds : 0);
     const double packet_seconds = next_packet_seconds_;
     if (packet != nullptr) {
       next_packet_seconds_ += source_.Seconds(*packet);
-      if (source_.can_skip() && pending_position_ < wanted &&
-          next_packet_seconds_ < warm_up_from_seconds) {
+      if (may_skip && next_packet_seconds_ < warm_up_from_seconds) {
         skipped_ = true;
         continue;
       }

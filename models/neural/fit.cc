@@ -13,6 +13,7 @@ namespace akin {
 namespace {
 
 constexpr auto kCheckpointInterval = std::chrono::minutes(1);
+constexpr size_t kPieceFloats = 4096;
 constexpr float kFirstDecay = 0.9F;
 constexpr float kSecondDecay = 0.999F;
 
@@ -84,7 +85,7 @@ float KaldiRateShare(const Network& network, size_t table) {
   return layer == bottleneck + 1 || (layer == last && is_bias) ? 0.1F : 1;
 }
 
-// Updates one of `parts` equal slices of every table, and clears the gradients there.
+// Updates one of `parts` equal slices of every table.
 void Descend(const FitSettings& settings, size_t part, size_t parts, std::span<Network> gradients,
              State& state) {
   const float step = state.steps_done + 1;
@@ -93,22 +94,28 @@ void Descend(const FitSettings& settings, size_t part, size_t parts, std::span<N
   const float unbias =
       std::sqrt(1 - std::pow(kSecondDecay, step)) / (1 - std::pow(kFirstDecay, step));
   for (size_t table = 0; table < 2 * state.network.layers.size(); ++table) {
-    const auto slice = [&](Network& of) {
-      const std::span<float> all = of.Tables()[table];
-      const size_t begin = all.size() * part / parts;
-      return all.subspan(begin, all.size() * (part + 1) / parts - begin);
+    const auto table_of = [&](Network& of) {
+      Layer& layer = of.layers[table / 2];
+      return table % 2 == 0 ? layer.weights.values() : std::span(layer.bias);
     };
-    const std::span<float> gradient = slice(gradients.front());
-    for (Network& other : gradients.subspan(1)) AddScaled(slice(other), 1, gradient);
-    if (settings.optimiser == Optimiser::kSgd) {
-      AddScaled(gradient, -settings.learning_rate * KaldiRateShare(state.network, table),
-                slice(state.network));
-    } else {
-      AdamStep(gradient, rate * unbias, table % 2 == 0 ? 1 - rate * settings.weight_decay : 1,
-               slice(state.first_moment).data(), slice(state.second_moment).data(),
-               slice(state.network).data());
+    const size_t size = table_of(state.network).size();
+    const size_t end = size * (part + 1) / parts;
+    // In pieces, so that the summed gradient is still in the cache when it is used.
+    for (size_t begin = size * part / parts; begin < end; begin += kPieceFloats) {
+      const auto piece = [&](Network& of) {
+        return table_of(of).subspan(begin, std::min(kPieceFloats, end - begin));
+      };
+      const std::span<float> gradient = piece(gradients.front());
+      for (Network& other : gradients.subspan(1)) AddScaled(piece(other), 1, gradient);
+      if (settings.optimiser == Optimiser::kSgd) {
+        AddScaled(gradient, -settings.learning_rate * KaldiRateShare(state.network, table),
+                  piece(state.network));
+      } else {
+        AdamStep(gradient, rate * unbias, table % 2 == 0 ? 1 - rate * settings.weight_decay : 1,
+                 piece(state.first_moment).data(), piece(state.second_moment).data(),
+                 piece(state.network).data());
+      }
     }
-    for (Network& each : gradients) std::ranges::fill(slice(each), 0);
   }
 }
 

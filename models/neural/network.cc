@@ -129,9 +129,10 @@ void Backpropagation::Backward(Matrix slopes, Network& gradient) {
   for (size_t i = outputs_.size(); i-- > 0;) {
     const Layer& layer = network_.layers[i];
     ThroughActivation(layer.activation, kept_share_, outputs_[i].values(), slopes.values());
-    AddProduct(Transposed(slopes), Plain(i == 0 ? inputs_ : outputs_[i - 1].view()), 1,
-               gradient.layers[i].weights.values());
-    AddScaled(ColumnMeans(slopes), slopes.rows(), gradient.layers[i].bias);
+    Multiply(Transposed(slopes), Plain(i == 0 ? inputs_ : outputs_[i - 1].view()),
+             gradient.layers[i].weights);
+    gradient.layers[i].bias = ColumnMeans(slopes);
+    Scale(slopes.rows(), gradient.layers[i].bias);
     if (i > 0) slopes = Multiply(Plain(slopes), Plain(layer.weights));
   }
 }

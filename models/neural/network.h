@@ -62,7 +62,7 @@ class Backpropagation {
   // Drops each hidden unit that is not linear with the probability `dropout`. `inputs` must stay
   // valid until Backward has run.
   const Matrix& Forward(MatrixView inputs, float dropout, Random& random);
-  // Adds to `gradient`, given the loss's slope at each output.
+  // Sets `gradient`, given the loss's slope at each output.
   void Backward(Matrix slopes, Network& gradient);
 
  private:

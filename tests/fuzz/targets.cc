@@ -14,6 +14,7 @@
 #include "models/genre/prediction.h"
 #include "models/math/kernels.h"
 #include "tests/support/expect.h"
+#include "tests/support/programs.h"
 #include "tests/support/synthetic_audio.h"
 
 namespace akin {
@@ -106,7 +107,9 @@ Seeds ValueSeeds() {
 
 Seeds AudioSeeds() {
   const std::string wav = Wav({Music(Style::kPiano, 1, 1.5, 1000)}, 1000);
-  return {wav, std::string("ID3\3\0\0\0\0\0\2\0\0", 12) + wav};
+  return {wav, std::string("ID3\3\0\0\0\0\0\2\0\0", 12) + wav,
+          Contents(Ffmpeg({"-i", Scratch().Write("seed.wav", wav), "-frame_size", "192",
+                           "-metadata_header_padding", "0", Scratch() / "seed.flac"}))};
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include <sys/inotify.h>
 #include <unistd.h>
 
+#include "models/audio/flac_frames.h"
 #include "models/audio/resampler.h"
 #include "tests/support/hearing.h"
 #include "tests/support/programs.h"
@@ -143,6 +144,39 @@ TEST_F(AudioTest, HalvingTheRateGivesFfmpegsSamples) {
     ASSERT_EQ(halved.size(), bytes.size() / sizeof(float));
     for (size_t i = 0; i < halved.size(); ++i) {
       ASSERT_NEAR(halved[i], reinterpret_cast<const float*>(bytes.data())[i], 1e-6) << i;
+    }
+  }
+}
+
+TEST_F(AudioTest, FlacFramesAreThoseThatFfmpegFinds) {
+  const std::string wav = folder_.Write("long.wav", Wav({Music(Style::kPiano, 1, 70.3)}));
+  const auto finds_frames = [](const std::string& path) {
+    const UniqueFd file = Must(OpenForReading(path));
+    const auto demuxer = Must(Demuxer::Open(file.get(), NeverCancelled));
+    return FlacFrames::Find(file.get(), *demuxer, *demuxer->Next(), [](auto) { return true; })
+        .has_value();
+  };
+  for (const Arguments& options : {Arguments{"-sample_fmt", "s16", "-ar", "44100", "-ac", "2"},
+                                   Arguments{"-frame_size", "500", "-ar", "11025"}}) {
+    Arguments command = {"-i", wav, folder_ / "plain.flac"};
+    command.insert(command.end() - 1, options.begin(), options.end());
+    const std::string plain = Ffmpeg(command);
+    const std::string bytes = Contents(plain);
+    // Without the size of the largest frame, the file goes to FFmpeg's parser.
+    const std::string vague =
+        folder_.Write("vague.flac", std::string(bytes).replace(15, 3, 3, '\0'));
+    ASSERT_TRUE(finds_frames(plain));
+    ASSERT_FALSE(finds_frames(vague));
+    const Recording ours = Must(DecodeFile(plain));
+    const Recording theirs = Must(DecodeFile(vague));
+    EXPECT_EQ(ours.info.audio_hash, theirs.info.audio_hash);
+    EXPECT_EQ(ours.info.duration_seconds, theirs.info.duration_seconds);
+    EXPECT_TRUE(ours.sound.excerpts == theirs.sound.excerpts);
+    for (const std::string& irregular :
+         {bytes.substr(0, bytes.size() - 9), bytes + "TAG" + std::string(125, ' '), bytes + bytes,
+          std::string(bytes).erase(bytes.size() / 2, 50'000)}) {
+      EXPECT_FALSE(finds_frames(folder_.Write("irregular.flac", irregular)));
+      EXPECT_TRUE(DecodeFile(folder_ / "irregular.flac").ok());
     }
   }
 }
