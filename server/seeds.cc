@@ -9,6 +9,9 @@
 namespace akin {
 namespace {
 
+// Beyond those asked for, since refining may bring them forward.
+constexpr size_t kSpareMatches = 12;
+
 absl::StatusOr<ResolvedSeed> FromTrack(const Library& library, const CatalogueReader& catalogue,
                                        Role role, TrackId id) {
   AKIN_ASSIGN_OR_RETURN(const Track track, catalogue.GetTrack(id));
@@ -104,7 +107,7 @@ absl::StatusOr<std::vector<Found>> SeededSearch::Nearest(size_t count, const Acc
 absl::StatusOr<std::vector<Found>> SeededSearch::NearestTo(std::vector<Probe> probes, size_t count,
                                                            const Accept& accept) const {
   std::set<TrackId> excluded = excluded_tracks_;
-  const SearchRequest request{std::move(probes), unlike_, count,
+  const SearchRequest request{std::move(probes), unlike_, count + kSpareMatches + count / 8,
                               [&](const Facets& track) {
                                 return filter_.Passes(track) &&
                                        !excluded_artists_.contains(track.artist) &&
@@ -113,20 +116,29 @@ absl::StatusOr<std::vector<Found>> SeededSearch::NearestTo(std::vector<Probe> pr
                               library_->is_cancelled()};
   // A track may be removed or damaged by the time that its tags are read; then scan again.
   while (true) {
-    const std::vector<Match> matches = index_->Search(request);
+    const SearchResult result = index_->Search(request);
     AKIN_ASSIGN_OR_RETURN(const auto snapshot, library_->Read());
     std::vector<Found> found;
-    for (const Match& match : matches) {
-      absl::StatusOr<Track> track = snapshot->GetTrack(match.track.id);
-      if (absl::IsNotFound(track.status()) || absl::IsDataLoss(track.status())) {
-        excluded.insert(match.track.id);
+    for (const Match& match : result.matches) {
+      const TrackId id = match.track.id;
+      absl::StatusOr<Track> track = snapshot->GetTrack(id);
+      const absl::StatusOr<std::vector<float>> descriptor = snapshot->GetDescriptor(id, role_);
+      for (const absl::Status& status : {track.status(), descriptor.status()}) {
+        if (!absl::IsNotFound(status) && !absl::IsDataLoss(status)) AKIN_RETURN_IF_ERROR(status);
+      }
+      if (!track.ok() || !descriptor.ok() || !library_->IsSound(role_, *descriptor)) {
+        excluded.insert(id);
         continue;
       }
-      AKIN_RETURN_IF_ERROR(track.status());
-      found.push_back({match, *std::move(track),
-                       snapshot->GetFingerprint(match.track.id).value_or(Fingerprint())});
+      found.push_back(
+          {Refine(index_->space(), request, result, match, *descriptor), *std::move(track), {}});
     }
-    if (found.size() == matches.size()) return found;
+    if (found.size() < result.matches.size()) continue;
+    std::ranges::sort(found, IsBetter, &Found::match);
+    found.resize(std::min(found.size(), count));
+    for (Found& each : found)
+      each.fingerprint = snapshot->GetFingerprint(each.track.id).value_or(Fingerprint());
+    return found;
   }
 }
 

@@ -79,7 +79,7 @@ void DescriptorIndex::Update(const std::function<void(Draft&)>& change) {
   current_ = std::move(next);
 }
 
-std::vector<Match> DescriptorIndex::Search(const SearchRequest& request) const {
+SearchResult DescriptorIndex::Search(const SearchRequest& request) const {
   if (request.seeds.size() + request.unlike.size() > kMaxSharingProbes) {
     return std::move(ScanIndex(space_, *Current(), std::array{&request}).front());
   }
@@ -97,7 +97,7 @@ std::vector<Match> DescriptorIndex::Search(const SearchRequest& request) const {
   for (Waiter* waiter : batch) waiter->is_taken = true;
   ++running_passes_;
   lock.unlock();
-  std::vector<std::vector<Match>> answers = ScanIndex(space_, *Current(), requests);
+  std::vector<SearchResult> answers = ScanIndex(space_, *Current(), requests);
   lock.lock();
   --running_passes_;
   for (size_t i = 0; i < batch.size(); ++i) {

@@ -46,13 +46,13 @@ class DescriptorIndex {
 
   // Best first; fewer than asked for only when no more are accepted. When every core is scanning,
   // further searches gather and share the next pass over memory.
-  std::vector<Match> Search(const SearchRequest& request) const;
+  SearchResult Search(const SearchRequest& request) const;
 
  private:
   struct Waiter {
     const SearchRequest* request;
     bool is_taken = false;
-    std::optional<std::vector<Match>> answer;
+    std::optional<SearchResult> answer;
     std::condition_variable wake;
   };
 

@@ -28,7 +28,7 @@ AKIN_VECTOR_LOOPS void Accumulate(std::span<const uint32_t> distances, bool subt
 // To the sums of `rows`, which are at most a page.
 void AddDistances(const DescriptorSpace& space, ByteRows references, ByteRows rows, bool subtract,
                   DistanceSums* sums) {
-  constexpr size_t kAtOnce = 8;
+  constexpr size_t kAtOnce = 24;
   std::array<uint32_t, kAtOnce * kRowsPerPage> distances;
   for (size_t first = 0; first < references.count; first += kAtOnce) {
     const ByteRows some = references.Rows(first, std::min(first + kAtOnce, references.count));
@@ -75,7 +75,11 @@ ReferenceSample ChooseSample(const IndexVersion& index) {
   for (const auto& [recording, row] : lowest_rows) {
     sample.recordings.push_back(recording);
     sample.codes.insert(sample.codes.end(), index.CodeAt(row).begin(), index.CodeAt(row).end());
+    sample.mean_code.resize(index.CodeAt(row).size());
+    std::ranges::transform(sample.mean_code, index.CodeAt(row), sample.mean_code.begin(),
+                           std::plus<float>());
   }
+  Scale(1.0F / std::max<size_t>(lowest_rows.size(), 1), sample.mean_code);
   return sample;
 }
 

@@ -14,11 +14,6 @@ constexpr size_t kPagesBetweenPolls = 256;
 // Always of a whole page, so that a score does not depend on which loop's tail a row falls in.
 using PageScores = std::array<float, kRowsPerPage>;
 
-bool IsBetter(const Match& a, const Match& b) {
-  return std::tie(a.score, a.track.recording, a.track.uri_hash, a.track.id) <
-         std::tie(b.score, b.track.recording, b.track.uri_hash, b.track.id);
-}
-
 AKIN_VECTOR_LOOPS bool AnyAtMost(const PageScores& scores, float bound) {
   int count = 0;
   for (const float score : scores) count += static_cast<int>(score <= bound);
@@ -48,16 +43,13 @@ class Ranking {
     if (request_.count == 0 || !AnyAtMost(scores, Bound())) return;
     for (size_t row = 0; row < row_count; ++row) {
       if (scores[row] > Bound() || !request_.accept((*page.tracks)[row])) continue;
-      float sum = 0;
-      for (size_t s = 0; s < request_.seeds.size(); ++s) sum += distances[s * kRowsPerPage + row];
-      Keep({(*page.tracks)[row], scores[row],
-            space_.Similarity(sum * space_.unit() / request_.seeds.size())});
+      Keep({(*page.tracks)[row], scores[row], 0, page.statistics->spreads[row]});
     }
   }
 
-  std::vector<Match> Finish() {
+  SearchResult Finish() {
     std::ranges::sort_heap(best_, IsBetter);
-    return std::move(best_);
+    return {std::move(best_), std::move(spreads_), {}};
   }
 
  private:
@@ -102,8 +94,34 @@ class Ranking {
 
 }  // namespace
 
-std::vector<std::vector<Match>> ScanIndex(const DescriptorSpace& space, const IndexVersion& index,
-                                          std::span<const SearchRequest* const> requests) {
+bool IsBetter(const Match& a, const Match& b) {
+  return std::tie(a.score, a.track.recording, a.track.uri_hash, a.track.id) <
+         std::tie(b.score, b.track.recording, b.track.uri_hash, b.track.id);
+}
+
+Match Refine(const DescriptorSpace& space, const SearchRequest& request, const SearchResult& result,
+             Match match, std::span<const float> descriptor) {
+  match.spread.mean += space.RoundingShift(descriptor, result.mean_code);
+  auto spread = result.probe_spreads.begin();
+  double distances = 0;
+  float scores = 0;
+  for (const Probe& seed : request.seeds) {
+    const float distance = space.ExactDistance(seed.descriptor, descriptor);
+    distances += distance;
+    scores += space.Score(distance, *spread++, match.spread);
+  }
+  float lowest = 0;
+  for (const Probe& other : request.unlike) {
+    lowest = std::min(lowest, space.Score(space.ExactDistance(other.descriptor, descriptor),
+                                          *spread++, match.spread));
+  }
+  match.score = scores / request.seeds.size() - lowest / 2;
+  match.similarity = space.Similarity(distances * space.unit() / request.seeds.size());
+  return match;
+}
+
+std::vector<SearchResult> ScanIndex(const DescriptorSpace& space, const IndexVersion& index,
+                                    std::span<const SearchRequest* const> requests) {
   std::vector<uint8_t> codes;
   std::vector<Ranking> rankings;
   rankings.reserve(requests.size());
@@ -117,13 +135,16 @@ std::vector<std::vector<Match>> ScanIndex(const DescriptorSpace& space, const In
                             [](const auto* request) { return request->is_cancelled(); })) {
       break;
     }
+    for (size_t row = 0; row < kRowsPerPage; row += 8)
+      __builtin_prefetch(&index.pages[page].statistics->spreads[row]);
     space.CodeDistances(probes, index.CodesOn(page), distances.data(), kRowsPerPage);
     for (Ranking& ranking : rankings) {
       ranking.Consider(index.pages[page], index.RowsOn(page), distances.data());
     }
   }
-  std::vector<std::vector<Match>> answers(rankings.size());
+  std::vector<SearchResult> answers(rankings.size());
   std::ranges::transform(rankings, answers.begin(), &Ranking::Finish);
+  for (SearchResult& answer : answers) answer.mean_code = index.sample->mean_code;
   return answers;
 }
 

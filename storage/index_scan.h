@@ -31,12 +31,31 @@ struct Match {
   Facets track;
   // See hub_correction.h.
   float score = 0;
-  // Of the mean distance to the seeds, before hub correction. See DescriptorSpace::Similarity.
+  // Of the mean distance to the seeds, before hub correction; set by Refine. See
+  // DescriptorSpace::Similarity.
   double similarity = 0;
+  DistanceSpread spread{};
 };
 
-// Answers all the requests, best first, in one pass over the codes.
-std::vector<std::vector<Match>> ScanIndex(const DescriptorSpace& space, const IndexVersion& index,
-                                          std::span<const SearchRequest* const> requests);
+// Lower scores first, and ties in an order that does not depend on the order of adding.
+bool IsBetter(const Match& a, const Match& b);
+
+struct SearchResult {
+  // Best first.
+  std::vector<Match> matches;
+  // Of the seeds, and then of those to steer away from.
+  std::vector<DistanceSpread> probe_spreads;
+  // Of the reference sample.
+  std::vector<float> mean_code;
+};
+
+// Answers all the requests in one pass over the codes.
+std::vector<SearchResult> ScanIndex(const DescriptorSpace& space, const IndexVersion& index,
+                                    std::span<const SearchRequest* const> requests);
+
+// Scores a match again from its descriptor. In a large library, neighbours lie so close together
+// that rounding to bytes changes their order.
+Match Refine(const DescriptorSpace& space, const SearchRequest& request, const SearchResult& result,
+             Match match, std::span<const float> descriptor);
 
 }  // namespace akin

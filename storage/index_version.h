@@ -30,6 +30,7 @@ struct PageStatistics {
 struct ReferenceSample {
   std::vector<uint64_t> recordings;  // Rising.
   std::vector<uint8_t> codes;        // In the same order.
+  std::vector<float> mean_code;
 };
 
 // A value that versions share until one of them changes it.

@@ -113,6 +113,30 @@ uint32_t DescriptorSpace::CodeDistance(CodeView a, CodeView b) const {
   return distance;
 }
 
+float DescriptorSpace::ExactDistance(std::span<const float> a, std::span<const float> b) const {
+  double sum = 0;
+#pragma omp simd reduction(+ : sum)
+  for (size_t d = 0; d < a.size(); ++d) {
+    const double gap = static_cast<double>(a[d]) - b[d];
+    sum += metric_ == Metric::kL1 ? std::abs(gap) : gap * gap / 2;
+  }
+  // A caller's own descriptor may hold any finite values.
+  return static_cast<float>(std::min(sum / unit(), 1e15));
+}
+
+float DescriptorSpace::RoundingShift(std::span<const float> descriptor,
+                                     std::span<const float> mean_code) const {
+  if (metric_ == Metric::kL1) return 0;
+  const Code code = Encode(descriptor);
+  float shift = 0;
+#pragma omp simd reduction(+ : shift)
+  for (size_t d = 0; d < descriptor.size(); ++d) {
+    const float exact = (descriptor[d] - origin_[d]) / step_;
+    shift += (exact - code[d]) * (exact + code[d] - 2 * mean_code[d]);
+  }
+  return std::isfinite(shift) ? shift : 0;
+}
+
 void DescriptorSpace::CodeDistances(ByteRows queries, ByteRows rows, uint32_t* out,
                                     size_t stride) const {
   (metric_ == Metric::kL1 ? DistancesL1 : DistancesSquaredL2)(queries, rows, out, stride);

@@ -42,6 +42,11 @@ class DescriptorSpace {
   uint32_t CodeDistance(CodeView a, CodeView b) const;
   // out[q * stride + r] = CodeDistance(query q, row r)
   void CodeDistances(ByteRows queries, ByteRows rows, uint32_t* out, size_t stride) const;
+  // CodeDistance without the rounding.
+  float ExactDistance(std::span<const float> a, std::span<const float> b) const;
+  // How much further `descriptor` is than its code, on average, from some codes with this mean.
+  // Under L1 the mean does not tell, and this is 0.
+  float RoundingShift(std::span<const float> descriptor, std::span<const float> mean_code) const;
   // The L1 or cosine distance that one unit of CodeDistance stands for.
   double unit() const { return metric_ == Metric::kL1 ? step_ : 0.5 * step_ * step_; }
 

@@ -1,6 +1,9 @@
 #include "models/math/byte_distances.h"
 
+#include <algorithm>
 #include <cstdlib>
+
+#include "models/math/aligned.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "models/math/byte_distances.cc"
@@ -37,69 +40,145 @@ void L1Lanes(ByteRows queries, ByteRows rows, uint32_t* out, size_t stride) {
   }
 }
 
-// Each widened load serves a whole side of the tile.
-template <size_t kQueries, size_t kRows>
-HWY_INLINE void SquaredL2Tile(const uint8_t* queries, const uint8_t* rows, size_t row_bytes,
-                              uint32_t* out, size_t stride) {
 #if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
-  for (size_t pair = 0; pair < kQueries * kRows; ++pair) {
-    const uint8_t* x = queries + pair / kRows * row_bytes;
-    const uint8_t* y = rows + pair % kRows * row_bytes;
-    int sum = 0;
-    for (size_t i = 0; i < row_bytes; ++i) sum += (x[i] - y[i]) * (x[i] - y[i]);
-    out[pair / kRows * stride + pair % kRows] = sum;
-  }
-#else
-  const hn::CappedTag<int16_t, kByteRowMultiple> words;
-  const hn::Rebind<uint8_t, decltype(words)> bytes;
-  const hn::Repartition<int32_t, decltype(words)> wide;
-  hn::Vec<decltype(wide)> sums[kQueries * kRows];
-  hn::Vec<decltype(wide)> odd_sums[kQueries * kRows];
-  for (size_t pair = 0; pair < kQueries * kRows; ++pair) sums[pair] = odd_sums[pair] = Zero(wide);
-  for (size_t i = 0; i < row_bytes; i += Lanes(words)) {
-    hn::Vec<decltype(words)> y[kRows];
-    for (size_t r = 0; r < kRows; ++r)
-      y[r] = PromoteTo(words, LoadU(bytes, rows + r * row_bytes + i));
-    for (size_t q = 0; q < kQueries; ++q) {
-      const auto x = PromoteTo(words, LoadU(bytes, queries + q * row_bytes + i));
-      for (size_t r = 0; r < kRows; ++r) {
-        const auto gap = Sub(x, y[r]);
-        const size_t pair = q * kRows + r;
-        sums[pair] = ReorderWidenMulAccumulate(wide, gap, gap, sums[pair], odd_sums[pair]);
+
+void SquaredL2Lanes(ByteRows queries, ByteRows rows, uint32_t* out, size_t stride) {
+  for (size_t r = 0; r < rows.count; ++r) {
+    const uint8_t* y = rows.row(r).data();
+    for (size_t q = 0; q < queries.count; ++q) {
+      const uint8_t* x = queries.row(q).data();
+      int sum = 0;
+      for (size_t i = 0; i < rows.row_bytes; ++i) {
+        const auto gap = static_cast<int16_t>(x[i] - y[i]);
+        sum += gap * gap;
       }
+      out[q * stride + r] = sum;
     }
   }
-#pragma GCC unroll 16
-  for (size_t pair = 0; pair < kQueries * kRows; ++pair) {
-    out[pair / kRows * stride + pair % kRows] =
-        GetLane(SumOfLanes(wide, Add(sums[pair], odd_sums[pair])));
-  }
-#endif
 }
 
-template <size_t kQueries>
-HWY_INLINE void SquaredL2Band(const uint8_t* queries, ByteRows rows, bool is_first, uint32_t* out,
-                              size_t stride) {
-  constexpr size_t kRows = HWY_TARGET == HWY_AVX3 || kQueries == 1 ? 4 : 2;
-  size_t r = 0;
-  for (; r + kRows <= rows.count; r += kRows) {
-    if (is_first) PrefetchAhead(rows, r, kRows);
-    SquaredL2Tile<kQueries, kRows>(queries, rows.row(r).data(), rows.row_bytes, out + r, stride);
+#else
+
+using Words = hn::CappedTag<int16_t, kByteRowMultiple>;
+using Sums = hn::Repartition<int32_t, Words>;
+constexpr size_t kWords = hn::MaxLanes(Words());
+// A tile's sums, and what it loads, fit the sixteen registers of AVX2.
+constexpr size_t kTileRows = 4;
+constexpr size_t kTileQueries = 2;
+
+HWY_INLINE hn::Vec<Words> LoadWidened(const uint8_t* bytes) {
+  return PromoteTo(Words(), LoadU(hn::Rebind<uint8_t, Words>(), bytes));
+}
+
+// Adds the products of `a` and `b` to the lanes of `sums`, in any order.
+HWY_INLINE hn::Vec<Sums> AddProducts(hn::Vec<Words> a, hn::Vec<Words> b, hn::Vec<Sums> sums) {
+  auto others = Zero(Sums());
+  sums = ReorderWidenMulAccumulate(Sums(), a, b, sums, others);
+  return Add(sums, others);
+}
+
+// The totals of four vectors, which share most of the shuffling.
+HWY_INLINE void StoreTotals(const hn::Vec<Sums>* sums, uint32_t* totals) {
+  const Sums d;
+  const hn::Repartition<int64_t, Sums> pairs;
+  const auto ab = BitCast(
+      pairs, Add(InterleaveLower(d, sums[0], sums[1]), InterleaveUpper(d, sums[0], sums[1])));
+  const auto cd = BitCast(
+      pairs, Add(InterleaveLower(d, sums[2], sums[3]), InterleaveUpper(d, sums[2], sums[3])));
+  HWY_ALIGN int32_t lanes[hn::MaxLanes(d)];
+  Store(Add(BitCast(d, InterleaveLower(pairs, ab, cd)), BitCast(d, InterleaveUpper(pairs, ab, cd))),
+        d, lanes);
+  const hn::Full128<int32_t> four;
+  auto total = Load(four, lanes);
+  for (size_t block = 4; block < hn::MaxLanes(d); block += 4)
+    total = Add(total, Load(four, lanes + block));
+  StoreU(BitCast(hn::Full128<uint32_t>(), total), hn::Full128<uint32_t>(), totals);
+}
+
+// For one query, straight from the bytes. Past the last row, that one stands in.
+void SquaredL2OfOne(const uint8_t* query, ByteRows rows, uint32_t* out) {
+  for (size_t first = 0; first < rows.count; first += kTileRows) {
+    const uint8_t* y[kTileRows];
+    hn::Vec<Sums> sums[kTileRows];
+    for (size_t r = 0; r < kTileRows; ++r) {
+      y[r] = rows.row(std::min(first + r, rows.count - 1)).data();
+      sums[r] = Zero(Sums());
+    }
+    const uint8_t* ahead = y[0] + kPrefetchBytes;
+    for (size_t i = 0; i < rows.row_bytes; i += kWords) {
+      for (size_t line = 0; line < kTileRows * kWords; line += 64)
+        __builtin_prefetch(ahead + kTileRows * i + line);
+      const auto x = LoadWidened(query + i);
+      for (size_t r = 0; r < kTileRows; ++r) {
+        const auto gap = Sub(x, LoadWidened(y[r] + i));
+        sums[r] = AddProducts(gap, gap, sums[r]);
+      }
+    }
+    uint32_t totals[kTileRows];
+    StoreTotals(sums, totals);
+    for (size_t r = 0; r < kTileRows; ++r) {
+      if (first + r < rows.count) out[first + r] = totals[r];
+    }
   }
-  for (; r < rows.count; ++r) {
-    SquaredL2Tile<kQueries, 1>(queries, rows.row(r).data(), rows.row_bytes, out + r, stride);
+}
+
+// Returns the sum of the squares.
+HWY_INLINE uint32_t Widen(std::span<const uint8_t> bytes, int16_t* words) {
+  auto squares = Zero(Sums());
+  for (size_t i = 0; i < bytes.size(); i += kWords) {
+    const auto x = LoadWidened(&bytes[i]);
+    Store(x, Words(), words + i);
+    squares = AddProducts(x, x, squares);
+  }
+  return GetLane(SumOfLanes(Sums(), squares));
+}
+
+// As |x|² + |y|² - 2 x·y, with everything widened once, which halves the work of a pair.
+void SquaredL2OfPairs(ByteRows queries, ByteRows rows, uint32_t* out, size_t stride) {
+  const size_t size = rows.row_bytes;
+  AlignedVector<int16_t> words((kTileRows + queries.count) * size);
+  int16_t* const x = &words[kTileRows * size];
+  int16_t* const y = words.data();
+  std::vector<uint32_t> x_squares(queries.count);
+  for (size_t q = 0; q < queries.count; ++q) x_squares[q] = Widen(queries.row(q), x + q * size);
+  for (size_t first = 0; first < rows.count; first += kTileRows) {
+    PrefetchAhead(rows, first, kTileRows);
+    const size_t count = std::min(kTileRows, rows.count - first);
+    uint32_t y_squares[kTileRows] = {};
+    for (size_t r = 0; r < count; ++r) y_squares[r] = Widen(rows.row(first + r), y + r * size);
+    for (size_t q = 0; q < queries.count; q += kTileQueries) {
+      hn::Vec<Sums> sums[kTileQueries * kTileRows];
+      for (auto& sum : sums) sum = Zero(Sums());
+      for (size_t i = 0; i < size; i += kWords) {
+        for (size_t r = 0; r < kTileRows; ++r) {
+          const auto row = Load(Words(), y + r * size + i);
+          for (size_t t = 0; t < kTileQueries; ++t) {
+            sums[t * kTileRows + r] =
+                AddProducts(Load(Words(), x + (q + t) * size + i), row, sums[t * kTileRows + r]);
+          }
+        }
+      }
+#pragma GCC unroll 2
+      for (size_t t = 0; t < kTileQueries; ++t) {
+        uint32_t totals[kTileRows];
+        StoreTotals(&sums[t * kTileRows], totals);
+        for (size_t r = 0; r < kTileRows; ++r)
+          totals[r] = x_squares[q + t] + y_squares[r] - 2 * totals[r];
+        uint32_t* to = out + (q + t) * stride + first;
+        count == kTileRows ? std::copy_n(totals, kTileRows, to) : std::copy_n(totals, count, to);
+      }
+    }
   }
 }
 
 void SquaredL2Lanes(ByteRows queries, ByteRows rows, uint32_t* out, size_t stride) {
-  size_t q = 0;
-  for (; q + 4 <= queries.count; q += 4) {
-    SquaredL2Band<4>(queries.row(q).data(), rows, q == 0, out + q * stride, stride);
-  }
-  for (; q < queries.count; ++q) {
-    SquaredL2Band<1>(queries.row(q).data(), rows, q == 0, out + q * stride, stride);
-  }
+  const size_t paired = rows.count < kTileRows ? 0 : queries.count / kTileQueries * kTileQueries;
+  if (paired > 0) SquaredL2OfPairs(queries.Rows(0, paired), rows, out, stride);
+  for (size_t q = paired; q < queries.count; ++q)
+    SquaredL2OfOne(queries.row(q).data(), rows, out + q * stride);
 }
+
+#endif
 
 }  // namespace akin::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

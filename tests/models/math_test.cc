@@ -71,11 +71,11 @@ TEST(KernelsTest, ByteDistancesMatchPlainLoopsOnEveryInstructionSet) {
     std::vector<uint8_t> bytes(13 * size);
     for (size_t i = 0; i < bytes.size(); ++i)
       bytes[i] = i < size ? 0 : i >= 12 * size ? 255 : random.Below(256);
-    const ByteRows queries{bytes.data(), 6, size};
+    const ByteRows queries{bytes.data(), 5, size};
     const ByteRows rows{&bytes[6 * size], 7, size};
     std::vector<uint32_t> plain_l1(6 * 10);
     std::vector<uint32_t> plain_l2(6 * 10);
-    for (size_t pair = 0; pair < 6 * 7; ++pair) {
+    for (size_t pair = 0; pair < 5 * 7; ++pair) {
       for (size_t i = 0; i < size; ++i) {
         const int gap = queries.row(pair / 7)[i] - rows.row(pair % 7)[i];
         plain_l1[pair / 7 * 10 + pair % 7] += std::abs(gap);
@@ -90,6 +90,15 @@ TEST(KernelsTest, ByteDistancesMatchPlainLoopsOnEveryInstructionSet) {
       EXPECT_EQ(distances, plain_l2);
     });
   }
+}
+
+TEST(MatrixTest, RowsAPowerOfTwoApartGiveTheSameProduct) {
+  const Matrix a = RandomMatrix(3, 600, 1);
+  const Matrix b = RandomMatrix(600, 512, 2);
+  const Matrix banded = Multiply(Plain(a), Plain(b));
+  const Matrix whole = Multiply(Plain(a), Transposed(Transpose(b)));
+  for (size_t i = 0; i < whole.values().size(); ++i)
+    EXPECT_NEAR(banded.values()[i], whole.values()[i], 1e-3);
 }
 
 TEST(MatrixTest, ProductsMatchPlainLoops) {

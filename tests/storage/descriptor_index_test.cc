@@ -93,8 +93,8 @@ TEST_F(IndexTest, AnyHistoryGivesTheAnswersOfAFreshLoad) {
     DescriptorIndex fresh(space_);
     PutAll(fresh, tracks);
     const size_t seed = random.Below(kRecordings);
-    const std::vector<Match> best = index.Search(Around(seed, 10));
-    const std::vector<Match> all = fresh.Search(Around(seed, 5000));
+    const std::vector<Match> best = index.Search(Around(seed, 10)).matches;
+    const std::vector<Match> all = fresh.Search(Around(seed, 5000)).matches;
     ASSERT_EQ(all.size(), tracks.size());
     ASSERT_EQ(best.size(), std::min<size_t>(10, tracks.size()));
     EXPECT_TRUE(std::ranges::is_sorted(all, {}, &Match::score));
@@ -114,7 +114,7 @@ TEST_F(IndexTest, AFilterAppliesBeforeTheBestAreTaken) {
   PutAll(index, FirstTracks(500));
   SearchRequest request = Around(1, 10);
   request.accept = [](const Facets& track) { return track.id % 50 == 0; };
-  const std::vector<Match> matches = index.Search(request);
+  const std::vector<Match> matches = index.Search(request).matches;
   EXPECT_EQ(matches.size(), 10);
   for (const Match& match : matches) EXPECT_EQ(match.track.id % 50, 0);
 }
@@ -136,17 +136,30 @@ TEST_F(IndexTest, SharedPassesAnswerAsLoneOnesAndSeeWholeUpdates) {
   for (const bool present : {true, false}) {
     toggle(present);
     for (size_t seed = 0; seed < 32; ++seed)
-      allowed[seed].insert(ranking(index.Search(Around(seed, 5))));
+      allowed[seed].insert(ranking(index.Search(Around(seed, 5)).matches));
   }
   ThreadPool(33).ForEach(33, [&](size_t seed) {
     for (int round = 0; round < 40; ++round) {
       if (seed == 32) {
         toggle(round % 2 == 0);
       } else {
-        EXPECT_TRUE(allowed[seed].contains(ranking(index.Search(Around(seed, 5)))));
+        EXPECT_TRUE(allowed[seed].contains(ranking(index.Search(Around(seed, 5)).matches)));
       }
     }
   });
+}
+
+TEST_F(IndexTest, RefiningAgreesWithTheScanUpToRounding) {
+  DescriptorIndex index(space_);
+  PutAll(index, FirstTracks(500));
+  SearchRequest request = Around(1, 100);
+  request.seeds.push_back(Around(2, 0).seeds.front());
+  request.unlike = Around(3, 0).seeds;
+  const SearchResult result = index.Search(request);
+  for (const Match& match : result.matches) {
+    EXPECT_NEAR(Refine(space_, request, result, match, descriptors_.row(match.track.id)).score,
+                match.score, 0.06);
+  }
 }
 
 TEST_F(IndexTest, CodesKeepTheMetric) {
