@@ -9,6 +9,8 @@ namespace akin {
 namespace {
 
 constexpr TrackId kIdsPerChunk = 4096;
+// More than a small machine has cores, since they wait for a cold disk.
+constexpr size_t kReaders = 8;
 constexpr size_t kMaxLoggedTracks = 20;
 
 struct Chunk {
@@ -58,7 +60,7 @@ absl::Status IndexSlot::Load(const Catalogue& catalogue, Role role, const Descri
   size_t unsound_count = 0;
   index->Update([&](DescriptorIndex::Draft& draft) {
     std::mutex one_at_a_time;
-    ThreadPool(chunk_count > 1 ? AvailableCores() : 1).ForEach(chunk_count, [&](size_t number) {
+    ThreadPool(std::min<size_t>(chunk_count, kReaders)).ForEach(chunk_count, [&](size_t number) {
       const TrackId after = number * ids_per_chunk;
       const absl::StatusOr<Chunk> chunk =
           ReadChunk(catalogue, role, space, after,

@@ -1,3 +1,5 @@
+#include <fcntl.h>
+
 #include <atomic>
 #include <numeric>
 #include <thread>
@@ -36,7 +38,15 @@ class SearchBench {
     std::vector<TrackId> seeds(200);
     for (TrackId& seed : seeds) seed = AnyId();
     const auto exact = NearestWithoutQuantising(database_, Space(Role::kDefault), seeds);
-    Report("ready after", Milliseconds([&] { server_.emplace(database_); }) / 1000, "s", "<= 10 s");
+    {
+      const UniqueFd file = Must(OpenForReading(database_));
+      fsync(file.get());
+      posix_fadvise(file.get(), 0, 0, POSIX_FADV_DONTNEED);
+    }
+    for (const char* when : {"ready, from a cold disk", "ready, on a restart"}) {
+      server_.reset();
+      Report(when, Milliseconds([&] { server_.emplace(database_); }) / 1000, "s", "<= 10 s");
+    }
     size_t hits = 0;
     for (size_t q = 0; q < seeds.size(); ++q) {
       const v1::SimilarResponse answer = Must(server_->api().Call(QueryOf(seeds[q])));
