@@ -5,7 +5,7 @@ export const GREY = "#8d969c";
 // These read on both a light and a dark ground.
 export const PALETTE = [
   "#3f7fd9", "#f08c2e", "#3aa65b", "#e0484f", "#9467d6", "#21b3c4",
-  "#e573b5", "#b5b52a", "#a5714b", "#6fd1a0", "#f2c744", "#5a62a8",
+  "#e573b5", "#b5b52a", "#a5714b", "#5a62a8", "#f2c744", "#6fd1a0",
 ];
 
 /** @type {string[]} */

@@ -83,7 +83,8 @@ async function neighboursOf(song) {
     return [make("p", { class: "note" }, cause)];
   }
   const rows = rowsOf(neighbours.map((found) => found.track), neighbours.map((found) => found.similarity));
-  return [make("ol", { id: "neighbours", class: "tracks" }, ...rows)];
+  const remark = "The order also allows for tracks that are near to everything, so it may differ from the scores'.";
+  return [make("ol", { id: "neighbours", class: "tracks" }, ...rows), make("p", { class: "note" }, remark)];
 }
 
 /** @param {Song} song */
