@@ -224,14 +224,7 @@ TEST_F(RescanTest, AThreeHourMixIsAddedInBoundedMemory) {
                        "-id3v2_version", "0", "-write_xing", "0", folder_ / "part.mp3"}));
   std::ofstream mix(folder_ / "mix.mp3", std::ios::binary);
   for (int minute = 0; minute < 180; ++minute) mix << part << std::flush;
-  const auto peak_bytes = [&] {
-    std::ifstream status(absl::StrCat("/proc/", server_.process().pid(), "/status"));
-    int64_t kilobytes = 0;
-    for (std::string word; status >> word && word != "VmHWM:";) {
-    }
-    status >> kilobytes;
-    return 1024 * kilobytes;
-  };
+  const auto peak_bytes = [&] { return 1024 * server_.process().Status("VmHWM"); };
   const int64_t before = peak_bytes();
   EXPECT_NEAR(Ask({"add", folder_ / "mix.mp3"}).at(0)["durationSeconds"], 3 * 3600, 10);
   std::cout << "peak memory grew by " << (peak_bytes() - before) / 1'000'000 << " MB\n";

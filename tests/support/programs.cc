@@ -37,8 +37,15 @@ std::string ReadProc(pid_t pid, const std::string& name) {
 }
 
 int64_t Process::Status(const std::string& field) const {
-  const std::string status = ReadProc(pid_, "status");
-  return std::stoll(status.substr(status.find(field + ":") + field.size() + 1));
+  std::vector<pid_t> family = Children();
+  family.push_back(pid_);
+  int64_t sum = 0;
+  for (const pid_t pid : family) {
+    const std::string status = ReadProc(pid, "status");
+    const size_t at = status.find(field + ":");
+    if (at != std::string::npos) sum += std::stoll(status.substr(at + field.size() + 1));
+  }
+  return sum;
 }
 
 std::vector<pid_t> Process::Children() const {

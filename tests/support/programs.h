@@ -35,7 +35,7 @@ class Process {
   std::string AwaitLine(const std::string& text) const;
   // Of standard error, so far.
   std::string Log() const { return Contents(output_ / "err"); }
-  // A figure of /proc/PID/status, such as "VmRSS".
+  // A figure of /proc/PID/status, such as "VmRSS", summed over the program and its children.
   int64_t Status(const std::string& field) const;
   std::vector<pid_t> Children() const;
   Outcome Wait();
