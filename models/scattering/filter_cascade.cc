@@ -20,17 +20,19 @@ size_t DivideRoundingUp(size_t count, int shift) {
   return (count + (size_t{1} << shift) - 1) >> shift;
 }
 
-AKIN_VECTOR_LOOPS void Weigh(const Complex* from, std::span<const float> weights, bool adds,
-                             Complex* to) {
+AKIN_VECTOR_LOOPS void Weigh(const Complex* from, std::span<const float> weights, Complex* to) {
   const auto* in = reinterpret_cast<const float*>(from);
   auto* out = reinterpret_cast<float*>(to);
-  if (adds) {
 #pragma omp simd
-    for (size_t i = 0; i < weights.size(); ++i) out[i] += weights[i] * in[i];
-  } else {
+  for (size_t i = 0; i < weights.size(); ++i) out[i] = weights[i] * in[i];
+}
+
+AKIN_VECTOR_LOOPS void AddWeighed(const Complex* from, std::span<const float> weights,
+                                  Complex* to) {
+  const auto* in = reinterpret_cast<const float*>(from);
+  auto* out = reinterpret_cast<float*>(to);
 #pragma omp simd
-    for (size_t i = 0; i < weights.size(); ++i) out[i] = weights[i] * in[i];
-  }
+  for (size_t i = 0; i < weights.size(); ++i) out[i] += weights[i] * in[i];
 }
 
 }  // namespace
@@ -132,7 +134,11 @@ void FilterCascade::ApplyStage(const Stage& stage, std::span<const float> signal
     for (size_t f = 0; f < stage.filters.size(); ++f) {
       const int shift = stage.filters[f].decimation;
       for (const Run& run : stage.filters[f].runs) {
-        Weigh(&bins[run.from_bin], run.weights, run.adds, &folded[run.to_bin]);
+        if (run.adds) {
+          AddWeighed(&bins[run.from_bin], run.weights, &folded[run.to_bin]);
+        } else {
+          Weigh(&bins[run.from_bin], run.weights, &folded[run.to_bin]);
+        }
       }
       InverseFft(stage.block >> shift, folded, filtered);
 
