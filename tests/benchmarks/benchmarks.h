@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cmath>
 #include <functional>
 #include <optional>
 
@@ -53,7 +54,7 @@ inline double Milliseconds(const std::function<void()>& work) {
 
 inline double Quantile(std::vector<double> values, double share) {
   std::ranges::sort(values);
-  return values.at(static_cast<size_t>(share * (values.size() - 1) + 0.5));
+  return values.at(std::lround(share * (values.size() - 1)));
 }
 
 // After one run to warm up.

@@ -14,6 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr char kClient[] = AKIN_BUILD "/bin/akin";
 constexpr char kServer[] = AKIN_BUILD "/bin/akin-server";
 
 class AccessTest : public testing::Test {
@@ -82,9 +83,8 @@ TEST_F(AccessTest, WhatInitMakesServesTheNetworkOverTls) {
   const std::string song = folder_.Write("song.wav", Wav({Music(Style::kPiano, 1, 2)}));
   const auto run = [&](const std::string& authority, const std::string& token,
                        const Arguments& command) {
-    Arguments all = {
-        "env",  "AKIN_CA=" + authority, "AKIN_TOKEN=" + token, AKIN_BUILD "/bin/akin", "--server",
-        address};
+    Arguments all = {"env",  "AKIN_CA=" + authority, "AKIN_TOKEN=" + token, kClient, "--server",
+                     address};
     all.insert(all.end(), command.begin(), command.end());
     return Execute(all);
   };
