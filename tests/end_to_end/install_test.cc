@@ -23,7 +23,7 @@ TEST_F(InstallTest, ThePythonExampleUsesTheInstalledServerAndProto) {
   Succeed({prefix_ + "/bin/akin-server", "init", folder_ / "keys"});
   const Process server({prefix_ + "/bin/akin-server", "--config", folder_ / "keys/server.conf",
                         "--db", folder_ / "library.db", "--listen", "127.0.0.1:0"});
-  Succeed({"protoc", "-I", prefix_ + "/share/akin/proto", "--python_out", folder_.path(),
+  Succeed({"/usr/bin/protoc", "-I", prefix_ + "/share/akin/proto", "--python_out", folder_.path(),
            "--grpc_out", folder_.path(), "--plugin=protoc-gen-grpc=/usr/bin/grpc_python_plugin",
            "akin/v1/akin.proto"});
   const std::string answer = Succeed(
