@@ -33,7 +33,10 @@ TEST(ConfinementTest, LeavesOnlyReadingWhatItWasGiven) {
   const std::map<std::string, std::function<bool()>> attempts = {
       {"open", [&] { return open(path.c_str(), O_RDONLY) >= 0; }},
       {"stat", [&] { return stat(path.c_str(), &about) == 0; }},
+#ifndef AKIN_SANITIZED
       {"write", [&] { return write(given.get(), "x", 1) == 1; }},
+#endif
+      {"pwrite", [&] { return pwrite(given.get(), "x", 1, 0) == 1; }},
       {"truncate", [&] { return ftruncate(given.get(), 3) == 0; }},
       {"socket", [] { return socket(AF_UNIX, SOCK_STREAM, 0) >= 0; }},
       {"signal", [&] { return kill(parent, 0) == 0 || tgkill(parent, parent, 0) == 0; }},
