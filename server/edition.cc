@@ -19,10 +19,10 @@ struct Chunk {
   bool met_damage = false;
 };
 
-// Appends to `chunk`.
-absl::Status ReadChunk(const Catalogue& catalogue, Role role, const DescriptorSpace& space,
-                       TrackId after, TrackId last, Chunk& chunk) {
+absl::StatusOr<Chunk> ReadChunk(const Catalogue& catalogue, Role role, const DescriptorSpace& space,
+                                TrackId after, TrackId last) {
   AKIN_ASSIGN_OR_RETURN(const auto snapshot, catalogue.Read());
+  Chunk chunk;
   const auto take = [&](const Track& track, const std::vector<float>& descriptor) {
     if (IsSound(space, descriptor)) {
       chunk.tracks.emplace_back(Facets::Of(track), space.Encode(descriptor));
@@ -33,7 +33,7 @@ absl::Status ReadChunk(const Catalogue& catalogue, Role role, const DescriptorSp
   };
   AKIN_RETURN_IF_ERROR(snapshot->ScanDescriptors(role, take, after, last));
   chunk.met_damage = snapshot->met_damage();
-  return absl::OkStatus();
+  return chunk;
 }
 
 }  // namespace
@@ -56,37 +56,26 @@ absl::Status IndexSlot::Load(const Catalogue& catalogue, Role role, const Descri
   const size_t chunk_count = std::max<TrackId>(highest_id, 0) / ids_per_chunk + 1;
 
   auto index = std::make_unique<DescriptorIndex>(space);
-  const auto put = [&](const Chunk& chunk) {
-    index->Update([&](DescriptorIndex::Draft& draft) {
-      for (const auto& [track, code] : chunk.tracks) draft.Put(track, code);
-    });
-  };
-  // With the reference sample in place first, each chunk is measured once, while others are read.
-  Chunk sample;
-  for (const TrackId id : snapshot->TracksOfLowestRecordings(2 * kReferenceSampleSize)
-                              .value_or(std::vector<TrackId>())) {
-    AKIN_RETURN_IF_ERROR(ReadChunk(catalogue, role, space, id - 1, id, sample));
-  }
-  put(sample);
-
-  std::mutex mutex;
   absl::Status status;
   size_t unsound_count = 0;
-  ThreadPool(std::min<size_t>(chunk_count, kReaders)).ForEach(chunk_count, [&](size_t number) {
-    const TrackId after = number * ids_per_chunk;
-    Chunk chunk;
-    const absl::Status reading =
-        ReadChunk(catalogue, role, space, after,
-                  number + 1 < chunk_count ? after + ids_per_chunk : INT64_MAX, chunk);
-    put(chunk);
-    const std::lock_guard lock(mutex);
-    status.Update(reading);
-    for (const TrackId id : chunk.unsound) {
-      if (++unsound_count > kMaxLoggedTracks) continue;
-      spdlog::error("track {} has no usable {} descriptor; run `akin check`", id, RoleName(role));
-    }
-    if (chunk.met_damage)
-      spdlog::error("some tracks above id {} cannot be read; run `akin check`", after);
+  index->Update([&](DescriptorIndex::Draft& draft) {
+    std::mutex one_at_a_time;
+    ThreadPool(std::min<size_t>(chunk_count, kReaders)).ForEach(chunk_count, [&](size_t number) {
+      const TrackId after = number * ids_per_chunk;
+      const absl::StatusOr<Chunk> chunk =
+          ReadChunk(catalogue, role, space, after,
+                    number + 1 < chunk_count ? after + ids_per_chunk : INT64_MAX);
+      const std::lock_guard lock(one_at_a_time);
+      status.Update(chunk.status());
+      if (!chunk.ok()) return;
+      for (const auto& [track, code] : chunk->tracks) draft.Put(track, code);
+      for (const TrackId id : chunk->unsound) {
+        if (++unsound_count > kMaxLoggedTracks) continue;
+        spdlog::error("track {} has no usable {} descriptor; run `akin check`", id, RoleName(role));
+      }
+      if (chunk->met_damage)
+        spdlog::error("some tracks above id {} cannot be read; run `akin check`", after);
+    });
   });
   AKIN_RETURN_IF_ERROR(status);
   const std::lock_guard lock(mutex_);

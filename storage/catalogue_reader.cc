@@ -182,11 +182,6 @@ absl::StatusOr<std::vector<TrackId>> CatalogueReader::TracksOfRecording(uint64_t
                             [](SqlRow& row) { return row.Int(); });
 }
 
-absl::StatusOr<std::vector<TrackId>> CatalogueReader::TracksOfLowestRecordings(size_t count) const {
-  return database_.QueryAll("SELECT id FROM tracks WHERE recording >= 0 ORDER BY recording LIMIT ?",
-                            {count}, [](SqlRow& row) { return row.Int(); });
-}
-
 absl::Status CatalogueReader::ScanDescriptors(
     Role role, const std::function<bool(const Track&, std::vector<float>)>& visit, TrackId after,
     TrackId last) const {

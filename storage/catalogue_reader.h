@@ -52,8 +52,6 @@ class CatalogueReader {
                                                    Stage stage = Stage::kCurrent) const;
   // Empty for an unknown id.
   absl::StatusOr<Fingerprint> GetFingerprint(TrackId id) const;
-  // Those with the lowest recordings, as far as these are below 2^63.
-  absl::StatusOr<std::vector<TrackId>> TracksOfLowestRecordings(size_t count) const;
   // Up to 10 tracks of the recording.
   absl::StatusOr<std::vector<TrackId>> TracksOfRecording(uint64_t recording) const;
   // Every track with its descriptor as stored, from the first above `after` up to `last`.

@@ -2,8 +2,6 @@
 
 #include <xxhash.h>
 
-#include <array>
-
 #include "common/text.h"
 
 namespace akin {
@@ -15,16 +13,7 @@ NameKey KeyOfFolded(const std::string& folded) {
 
 }  // namespace
 
-NameKey KeyOfName(const std::string& name) {
-  // Tracks that follow one another mostly share their album and genres, and folding is slow.
-  thread_local std::array<std::pair<std::string, NameKey>, 64> recent;
-  auto& [known, key] = recent[XXH3_64bits(name.data(), name.size()) % recent.size()];
-  if (known != name) {
-    known = name;
-    key = KeyOfFolded(FoldName(name));
-  }
-  return key;
-}
+NameKey KeyOfName(const std::string& name) { return KeyOfFolded(FoldName(name)); }
 
 NameKey KeyOfArtist(const std::string& artist) { return KeyOfFolded(FoldArtist(artist)); }
 

@@ -10,8 +10,7 @@ namespace akin {
 namespace {
 
 // A small change is not worth starting a thread, and should leave the other cores to queries.
-constexpr size_t kFewPages = 16;
-constexpr size_t kFewChanges = 20;
+int ThreadsFor(size_t distances) { return distances > 20'000'000 ? AvailableCores() : 1; }
 
 ByteRows RowsOf(const std::vector<uint8_t>& codes, const DescriptorSpace& space) {
   return {codes.data(), codes.size() / space.code_bytes(), space.code_bytes()};
@@ -107,19 +106,18 @@ void Resample(const DescriptorSpace& space, IndexVersion& index) {
   if (joined.empty() && left.empty()) return;
   index.sample.Edit() = std::move(sample);
   const size_t changes = (joined.size() + left.size()) / space.code_bytes();
-  ThreadPool(changes < kFewChanges || index.pages.size() < kFewPages ? 1 : AvailableCores())
-      .ForEach(index.pages.size(), [&](size_t page) {
-        if (std::ranges::count(index.pages[page].statistics->is_measured, true) == 0) return;
-        DistanceSums* sums = index.pages[page].statistics.Edit().sums.data();
-        AddDistances(space, RowsOf(joined, space), index.CodesOn(page), false, sums);
-        AddDistances(space, RowsOf(left, space), index.CodesOn(page), true, sums);
-        UpdateSpreads(space, page, index);
-      });
+  ThreadPool(ThreadsFor(changes * index.row_count)).ForEach(index.pages.size(), [&](size_t page) {
+    if (std::ranges::count(index.pages[page].statistics->is_measured, true) == 0) return;
+    DistanceSums* sums = index.pages[page].statistics.Edit().sums.data();
+    AddDistances(space, RowsOf(joined, space), index.CodesOn(page), false, sums);
+    AddDistances(space, RowsOf(left, space), index.CodesOn(page), true, sums);
+    UpdateSpreads(space, page, index);
+  });
 }
 
 void MeasureNewRows(const DescriptorSpace& space, std::span<const size_t> pages,
                     IndexVersion& index) {
-  ThreadPool pool(pages.size() < kFewPages ? 1 : AvailableCores());
+  ThreadPool pool(ThreadsFor(pages.size() * kRowsPerPage * kReferenceSampleSize));
   pool.ForEach(pages.size(), [&](size_t i) {
     const size_t page = pages[i];
     PageStatistics& statistics = index.pages[page].statistics.Edit();

@@ -45,8 +45,8 @@ absl::Status Confine(int socket) {
     allow(name, {{2, SCMP_CMP_MASKED_EQ, PROT_EXEC, 0}});
   // For abort().
   allow("tgkill", {{0, SCMP_CMP_EQ, static_cast<scmp_datum_t>(getpid()), 0}});
-#ifdef AKIN_SANITIZED  // Sanitizers test an address by writing from it into a pipe.
-  for (const char* name : {"pipe", "pipe2", "write"}) allow(name);
+#ifdef AKIN_SANITIZED  // Sanitizers look at the signal stack, and test addresses with a pipe.
+  for (const char* name : {"pipe", "pipe2", "sigaltstack", "write"}) allow(name);
 #endif
   if (error == 0) error = seccomp_load(filter.get());
   return absl::ErrnoToStatus(-error, "cannot install a seccomp filter");
