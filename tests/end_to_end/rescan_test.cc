@@ -229,7 +229,9 @@ TEST_F(RescanTest, AThreeHourMixIsAddedInBoundedMemory) {
   EXPECT_NEAR(Ask({"add", folder_ / "mix.mp3"}).at(0)["durationSeconds"], 3 * 3600, 10);
   std::cout << "peak memory grew by " << (peak_bytes() - before) / 1'000'000 << " MB\n";
   EXPECT_GT(peak_bytes(), before);
+#ifndef AKIN_SANITIZED  // Sanitizers hold on to freed memory.
   EXPECT_LT(peak_bytes() - before, 200'000'000);
+#endif
 }
 
 }  // namespace
