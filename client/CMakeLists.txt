@@ -1,9 +1,7 @@
-akin_library(akin_client
-  SOURCES add.cc albums.cc backup.cc classify.cc connection.cc cue_sheet.cc export.cc m3u.cc
-          output.cc playlists.cc prune.cc ranges.cc reindex.cc scan.cc seeds.cc similar.cc tag.cc
-          tracks.cc uploads.cc
-  PUBLIC akin_common akin_api_proto
-  PRIVATE akin_api_grpc)
+akin_folder(client/rpc USES common PUBLIC akin_api_proto PRIVATE akin_api_grpc)
+akin_folder(client/collection USES client/rpc)
+akin_folder(client/players USES client/rpc)
+akin_folder(client/commands USES client/collection client/players PUBLIC CLI11::CLI11)
 
 file(GLOB page_files CONFIGURE_DEPENDS ui/page/*)
 add_custom_command(
@@ -14,9 +12,6 @@ add_custom_command(
 add_library(akin_page_files STATIC page_files.cc)
 target_include_directories(akin_page_files PRIVATE ${PROJECT_SOURCE_DIR})
 
-akin_library(akin_ui
-  SOURCES ui/library_map.cc ui/map_layout.cc ui/music_folders.cc ui/routes.cc ui/serve.cc
-  PUBLIC akin_client
-  PRIVATE akin_page_files Eigen3::Eigen nlohmann_json::nlohmann_json PkgConfig::httplib)
-
-akin_program(akin SOURCES main.cc options.cc PRIVATE akin_ui CLI11::CLI11)
+akin_folder(client/ui USES client/players
+            PRIVATE akin_page_files Eigen3::Eigen nlohmann_json::nlohmann_json PkgConfig::httplib)
+akin_folder(client PROGRAM akin USES client/commands client/ui)

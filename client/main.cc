@@ -2,7 +2,8 @@
 
 #include <functional>
 
-#include "client/options.h"
+#include "client/commands/options.h"
+#include "client/ui/serve.h"
 #include "common/address.h"
 
 namespace akin {

@@ -1,6 +1,8 @@
-# akin_library() and akin_program() declare a component: warnings are errors, and each source joins
-# the `lint` target, which runs clang-tidy again only on files that were compiled again.
+# akin_folder() declares a folder of the architecture, and akin_library() and akin_program() any
+# other target. Each source joins the `lint` target, which runs clang-tidy again only on files that
+# were compiled again.
 
+option(AKIN_WERROR "Treat the compiler's warnings as errors" OFF)
 find_program(CLANG_TIDY clang-tidy)
 add_custom_target(lint)
 
@@ -11,11 +13,14 @@ function(akin_configure target)
   if(AKIN_SANITIZE)
     return()
   endif()
-  target_compile_options(${target} PRIVATE -Werror)
+  if(AKIN_WERROR)
+    target_compile_options(${target} PRIVATE -Werror)
+  endif()
   if(NOT CLANG_TIDY)
     return()
   endif()
   get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "\\.cc$")
   set(stamps)
   foreach(source IN LISTS sources)
     set(object ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/${source}.o)
@@ -44,4 +49,44 @@ function(akin_program target)
   add_executable(${target} ${arg_SOURCES})
   target_link_libraries(${target} PRIVATE ${arg_PRIVATE})
   akin_configure(${target})
+endfunction()
+
+# akin_folder(FOLDER [PROGRAM NAME] [USES FOLDER...] [PUBLIC LIBRARY...] [PRIVATE LIBRARY...])
+#
+# The sources of a/b become the target akin_a_b, and its main.cc the program NAME. Its files may
+# include from the folders that it uses, which must be declared already, and from those that they
+# use. Any other include fails the build: see layers.cmake.
+function(akin_folder folder)
+  cmake_parse_arguments(arg "" "PROGRAM" "USES;PUBLIC;PRIVATE" ${ARGN})
+  string(MAKE_C_IDENTIFIER akin_${folder} target)
+  set(visible ${folder})
+  foreach(used IN LISTS arg_USES)
+    string(MAKE_C_IDENTIFIER akin_${used} used_target)
+    get_target_property(theirs ${used_target} AKIN_VISIBLE_FOLDERS)
+    list(APPEND visible ${theirs})
+    list(APPEND arg_PUBLIC ${used_target})
+  endforeach()
+  list(REMOVE_DUPLICATES visible)
+
+  file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+       ${PROJECT_SOURCE_DIR}/${folder}/*.cc ${PROJECT_SOURCE_DIR}/${folder}/*.h)
+  string(JOIN "," visible_text ${visible})
+  string(JOIN "," libraries_text ${arg_PUBLIC} ${arg_PRIVATE})
+  add_custom_command(
+    OUTPUT ${target}.layers
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/${folder} -DVISIBLE=${visible_text}
+            -DLIBRARIES=${libraries_text} -P ${PROJECT_SOURCE_DIR}/cmake/layers.cmake
+    COMMAND ${CMAKE_COMMAND} -E touch ${target}.layers
+    DEPENDS ${files} ${PROJECT_SOURCE_DIR}/cmake/layers.cmake
+    COMMENT "Checking the includes of ${folder}")
+
+  set(main ${files})
+  list(FILTER main INCLUDE REGEX "(^|/)main\\.cc$")
+  list(FILTER files EXCLUDE REGEX "(^|/)main\\.cc$")
+  akin_library(${target} SOURCES ${files} ${target}.layers
+               PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  set_target_properties(${target} PROPERTIES AKIN_VISIBLE_FOLDERS "${visible}" LINKER_LANGUAGE CXX)
+  if(arg_PROGRAM)
+    akin_program(${arg_PROGRAM} SOURCES ${main} PRIVATE ${target})
+  endif()
 endfunction()

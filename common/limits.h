@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-// The limits of akin.proto that the client heeds too.
+// The limits that akin.proto states.
 
 namespace akin {
 
@@ -11,5 +11,21 @@ inline constexpr int64_t kMaxUploadBytes = int64_t{8} << 30;
 inline constexpr size_t kMaxModelBytes = 512 << 20;
 // Longer tags in files are cut to this.
 inline constexpr size_t kMaxTagBytes = 1024;
+inline constexpr int64_t kMaxBackupBytes = int64_t{256} << 30;
+inline constexpr size_t kMaxUriBytes = 16'384;
+inline constexpr size_t kMaxOriginBytes = 255;
+inline constexpr size_t kMaxStampBytes = 255;
+inline constexpr int kMaxEarlierUris = 100;
+inline constexpr int kMaxCuts = 999;
+inline constexpr int kMaxYear = 9999;
+inline constexpr int kMaxBatchSize = 1000;
+inline constexpr int kMaxNeighbours = 1000;
+inline constexpr int kMaxSeeds = 100;
+inline constexpr int kMaxBatchQueries = 100;
+inline constexpr int kMaxBatchNeighbours = 10'000;
+inline constexpr int kMaxArtistSpacing = 100;
+inline constexpr int kMaxPathTracks = 100;
+// A page ends here at the latest, well below the 4 MiB that gRPC clients accept by default.
+inline constexpr size_t kMaxPageBytes = 2 << 20;
 
 }  // namespace akin

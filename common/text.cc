@@ -114,6 +114,12 @@ std::string FormatDuration(double seconds) {
   return absl::StrFormat("%d:%02d:%02d", whole / 3600, whole / 60 % 60, whole % 60);
 }
 
+std::string Counted(int64_t count, absl::string_view noun) {
+  return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
+}
+
+void Print(absl::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); }
+
 void Remark(absl::string_view line) {
   std::fflush(stdout);
   absl::FPrintF(stderr, "%s\n", Printable(line));

@@ -40,6 +40,12 @@ size_t DisplayWidth(absl::string_view text);
 // "3:07" or "1:02:03".
 std::string FormatDuration(double seconds);
 
+// "1 track", "2 tracks".
+std::string Counted(int64_t count, absl::string_view noun);
+
+// On standard output.
+void Print(absl::string_view text);
+
 // Prints one printable line on standard error.
 void Remark(absl::string_view line);
 

@@ -44,4 +44,6 @@ std::optional<std::filesystem::path> PathOfUri(const std::string& uri) {
   return path;
 }
 
+std::string DisplayName(const std::string& uri) { return PathOfUri(uri).value_or(uri).string(); }
+
 }  // namespace akin

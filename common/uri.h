@@ -15,4 +15,7 @@ std::string FileUri(const std::filesystem::path& path);
 // Nothing for a URI that is not of a local file.
 std::optional<std::filesystem::path> PathOfUri(const std::string& uri);
 
+// The path of a local file, otherwise the URI.
+std::string DisplayName(const std::string& uri);
+
 }  // namespace akin

@@ -2,8 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "client/output.h"
 #include "client/ui/map_layout.h"
+#include "common/text.h"
+#include "common/uri.h"
 
 namespace akin {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "client/connection.h"
+#include "client/rpc/connection.h"
 
 namespace akin {
 

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "absl/strings/numbers.h"
-#include "client/m3u.h"
-#include "client/output.h"
+#include "client/players/m3u.h"
+#include "client/rpc/json.h"
 #include "client/ui/library_map.h"
 #include "client/ui/page_files.h"
 #include "common/http.h"

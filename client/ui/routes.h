@@ -1,6 +1,6 @@
 #pragma once
 
-#include "client/client.h"
+#include "client/rpc/client.h"
 #include "client/ui/music_folders.h"
 
 namespace httplib {

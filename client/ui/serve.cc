@@ -1,11 +1,12 @@
+#include "client/ui/serve.h"
+
 #include <csignal>
 
 #include "absl/strings/numbers.h"
-#include "client/commands.h"
-#include "client/output.h"
 #include "client/ui/routes.h"
 #include "common/http.h"
 #include "common/limits.h"
+#include "common/text.h"
 
 namespace akin {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "models/frontend/spectra.h"
+#include "models/features/spectra.h"
 #include "models/mcrbm/extractor.h"
 #include "models/neural/network.h"
 

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "models/audio/sound.h"
-#include "models/frontend/mel.h"
-#include "models/frontend/whitening.h"
+#include "models/features/mel.h"
+#include "models/features/whitening.h"
 #include "models/mcrbm/mcrbm.h"
 
 namespace akin {

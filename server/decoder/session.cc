@@ -1,8 +1,8 @@
 #include "server/decoder/session.h"
 
+#include "common/limits.h"
 #include "common/text.h"
 #include "models/math/kernels.h"
-#include "server/request_limits.h"
 
 namespace akin {
 namespace {

@@ -4,7 +4,7 @@
 #include "server/edge/metrics.h"
 #include "server/edge/queues.h"
 #include "server/edge/transfers.h"
-#include "server/library.h"
+#include "server/library/library.h"
 
 namespace akin {
 

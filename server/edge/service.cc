@@ -1,11 +1,13 @@
 #include "server/edge/service.h"
 
 #include "akin/v1/akin.grpc.pb.h"
+#include "common/limits.h"
 #include "common/metadata.h"
 #include "common/text.h"
 #include "server/edge/spool.h"
-#include "server/operations.h"
-#include "server/request_limits.h"
+#include "server/ingest/ingest.h"
+#include "server/queries/queries.h"
+#include "server/upkeep/upkeep.h"
 
 namespace akin {
 namespace {

@@ -1,7 +1,7 @@
 #include "models/analysis/analyser.h"
 #include "models/audio/decode.h"
-#include "models/frontend/mel.h"
-#include "models/scattering/scattering.h"
+#include "models/features/mel.h"
+#include "models/features/scattering.h"
 #include "tests/benchmarks/benchmarks.h"
 
 namespace akin {

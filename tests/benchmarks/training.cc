@@ -1,6 +1,6 @@
 #include "absl/strings/str_join.h"
-#include "models/mcrbm/learner.h"
-#include "models/neural/fit.h"
+#include "models/training/mcrbm/learner.h"
+#include "models/training/neural/fit.h"
 #include "tests/benchmarks/benchmarks.h"
 
 namespace akin {

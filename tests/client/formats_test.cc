@@ -1,5 +1,5 @@
-#include "client/cue_sheet.h"
-#include "client/m3u.h"
+#include "client/collection/cue_sheet.h"
+#include "client/players/m3u.h"
 #include "common/uri.h"
 #include "tests/support/expect.h"
 

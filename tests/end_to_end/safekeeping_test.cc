@@ -2,7 +2,7 @@
 #include <set>
 #include <thread>
 
-#include "storage/sqlite.h"
+#include "storage/sqlite/sqlite.h"
 #include "tests/support/collection.h"
 #include "tests/support/frozen.h"
 

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "client/cue_sheet.h"
-#include "client/ranges.h"
+#include "client/collection/cue_sheet.h"
+#include "client/commands/ranges.h"
 #include "common/address.h"
 #include "common/labels.h"
 #include "common/text.h"

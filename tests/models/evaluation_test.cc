@@ -1,8 +1,8 @@
 #include <cmath>
 
 #include "models/distance/hub_correction.h"
-#include "models/evaluation/gaussian_baseline.h"
-#include "models/evaluation/neighbour_scores.h"
+#include "models/training/evaluation/gaussian_baseline.h"
+#include "models/training/evaluation/neighbour_scores.h"
 #include "tests/support/expect.h"
 
 namespace akin {

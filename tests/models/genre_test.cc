@@ -3,11 +3,11 @@
 #include <set>
 
 #include "models/audio/variation.h"
-#include "models/embedding/invariant_projection.h"
-#include "models/evaluation/statistics.h"
-#include "models/frontend/statistics.h"
-#include "models/genre/calibration.h"
-#include "models/genre/folds.h"
+#include "models/features/statistics.h"
+#include "models/training/embedding/invariant_projection.h"
+#include "models/training/evaluation/statistics.h"
+#include "models/training/genre/calibration.h"
+#include "models/training/genre/folds.h"
 #include "tests/support/expect.h"
 #include "tests/support/hearing.h"
 

@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "models/audio/sound.h"
-#include "models/frontend/mel.h"
-#include "models/frontend/whitening.h"
+#include "models/features/mel.h"
+#include "models/features/whitening.h"
 #include "models/math/byte_distances.h"
 #include "models/math/fft.h"
 #include "models/math/half.h"

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "models/math/kernels.h"
-#include "models/mcrbm/learner.h"
+#include "models/training/mcrbm/learner.h"
 #include "tests/support/expect.h"
 
 namespace akin {

@@ -1,8 +1,8 @@
 #include <cmath>
 
 #include "models/math/kernels.h"
-#include "models/neural/fit.h"
-#include "models/neural/svm.h"
+#include "models/training/neural/fit.h"
+#include "models/training/neural/svm.h"
 #include "tests/support/expect.h"
 
 namespace akin {

@@ -1,6 +1,6 @@
 #include "models/math/random.h"
-#include "models/pictures/chart.h"
-#include "models/pictures/filters.h"
+#include "models/training/reports/chart.h"
+#include "models/training/reports/filters.h"
 #include "tests/support/programs.h"
 
 namespace akin {

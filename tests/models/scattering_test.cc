@@ -1,4 +1,4 @@
-#include "models/scattering/scattering.h"
+#include "models/features/scattering.h"
 
 #include <algorithm>
 #include <cmath>

@@ -3,7 +3,7 @@
 
 #include "absl/strings/str_format.h"
 #include "common/parallel.h"
-#include "models/evaluation/dataset.h"
+#include "models/training/corpus/dataset.h"
 #include "tests/quality/real_music.h"
 
 namespace akin {

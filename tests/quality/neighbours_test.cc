@@ -3,8 +3,8 @@
 
 #include "absl/strings/str_format.h"
 #include "common/parallel.h"
-#include "models/evaluation/neighbour_scores.h"
 #include "models/math/random.h"
+#include "models/training/evaluation/neighbour_scores.h"
 #include "tests/quality/real_music.h"
 
 namespace akin {

@@ -1,4 +1,4 @@
-#include "storage/catalogue.h"
+#include "storage/sqlite/catalogue.h"
 
 #include "models/math/random.h"
 #include "tests/support/expect.h"

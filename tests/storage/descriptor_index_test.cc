@@ -1,4 +1,4 @@
-#include "storage/descriptor_index.h"
+#include "storage/search/descriptor_index.h"
 
 #include <algorithm>
 #include <set>

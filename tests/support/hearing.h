@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "models/audio/decode.h"
-#include "models/frontend/mel.h"
+#include "models/features/mel.h"
 #include "models/math/kernels.h"
 #include "tests/support/synthetic_audio.h"
 

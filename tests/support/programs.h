@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "client/connection.h"
+#include "client/rpc/connection.h"
 #include "tests/support/expect.h"
 
 namespace akin {

@@ -1,0 +1,116 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "client/players/m3u.h"
+#include "client/rpc/client.h"
+
+// The CLI's commands. Answers go to standard output and all else to standard error. One that has
+// named its failures already returns a status with an empty message.
+
+namespace akin {
+
+struct AddOptions {
+  std::vector<std::filesystem::path> paths;
+  std::filesystem::path labels;
+  bool prune = false;
+  bool dry_run = false;
+  bool retry = false;
+  bool again = false;
+  // 0 keeps every analysis slot of the server busy.
+  int jobs = 0;
+};
+absl::Status RunAdd(const Client& client, const AddOptions& options);
+absl::Status RunFailures(const Client& client);
+
+struct BackupOptions {
+  std::filesystem::path file;
+  // The file for RunBackup, and the library's tracks for RunRestore.
+  bool replace = false;
+};
+absl::Status RunBackup(const Client& client, const BackupOptions& options);
+absl::Status RunRestore(const Client& client, const BackupOptions& options);
+absl::Status RunCheck(const Client& client);
+
+struct ReindexOptions {
+  // With neither of these two, it goes on with the reindex that is under way.
+  std::filesystem::path models;
+  bool shipped = false;
+  bool anyway = false;
+  bool cancel = false;
+};
+absl::Status RunReindex(const Client& client, const ReindexOptions& options);
+
+struct ListOptions {
+  std::vector<std::string> words;
+  v1::Filter filter;
+};
+absl::Status RunList(const Client& client, const ListOptions& options);
+absl::Status RunDuplicates(const Client& client, const v1::Filter& filter);
+absl::Status RunRemove(const Client& client, const std::vector<std::string>& tracks);
+// Of the server when `tracks` is empty.
+absl::Status RunInfo(const Client& client, const std::vector<std::string>& tracks);
+
+struct TagOptions {
+  std::vector<std::string> tracks;
+  v1::TagEdits edits;
+  bool reset = false;
+  // In place of all the above.
+  std::filesystem::path labels;
+};
+absl::Status RunTag(const Client& client, const TagOptions& options);
+
+// The part of a question that all searching commands share.
+struct SearchOptions {
+  std::vector<std::string> seeds;
+  std::vector<std::string> unlike;
+  // Of each of `seeds`, from the start of its track.
+  std::optional<v1::TimeRange> range;
+  // 0 for the server's usual count.
+  int k = 0;
+  v1::DescriptorKind kind = v1::DESCRIPTOR_DEFAULT;
+  v1::Filter filter;
+  // One query a seed, instead of one for all.
+  bool each = false;
+};
+absl::Status RunSimilar(const Client& client, const SearchOptions& options);
+absl::Status RunDescribe(const Client& client, const SearchOptions& options);
+
+struct ClassifyOptions {
+  SearchOptions search;
+  v1::ClassifyOptions::Method method = v1::ClassifyOptions::MODEL;
+  bool timeline = false;
+};
+absl::Status RunClassify(const Client& client, const ClassifyOptions& options);
+
+struct ListOutput {
+  // Empty for standard output.
+  std::filesystem::path file;
+  bool relative = false;
+  M3uOptions format;
+};
+struct PlaylistOptions {
+  SearchOptions search;
+  double minutes = 0;
+  int artist_spacing = 3;
+  bool with_seeds = false;
+  ListOutput output;
+};
+absl::Status RunPlaylist(const Client& client, const PlaylistOptions& options);
+// From the first of two seeds to the second.
+absl::Status RunPath(const Client& client, const PlaylistOptions& options);
+
+enum class ExportFormat { kCsv, kJsonLines, kNpy };
+struct ExportOptions {
+  ExportFormat format = ExportFormat::kCsv;
+  // Empty for standard output, except for kNpy.
+  std::filesystem::path file;
+  std::optional<v1::DescriptorKind> kind;
+  v1::Filter filter;
+};
+absl::Status RunExport(const Client& client, const ExportOptions& options);
+
+}  // namespace akin

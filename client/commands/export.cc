@@ -1,0 +1,113 @@
+#include "absl/strings/match.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "client/commands/commands.h"
+#include "client/commands/output.h"
+#include "common/files.h"
+
+namespace akin {
+namespace {
+
+namespace fs = std::filesystem;
+
+using Values = google::protobuf::RepeatedField<float>;
+
+// A spreadsheet would run a cell that starts like a formula, so that gets an apostrophe.
+std::string CsvCell(const std::string& bytes) {
+  std::string text = Printable(bytes);
+  if (text.find_first_of("=+-@") == text.find_first_not_of(' ') && !FoldName(text).empty())
+    text.insert(0, "'");
+  return "\"" + absl::StrReplaceAll(text, {{"\"", "\"\""}}) + "\"";
+}
+
+std::string CsvHeader(size_t dimensions) {
+  std::string line =
+      "id,path,title,artist,album,genre,predicted_genre,year,start_seconds,duration_seconds,uri";
+  for (size_t d = 0; d < dimensions; ++d) absl::StrAppend(&line, ",d", d);
+  return line + "\r\n";
+}
+
+std::string CsvRow(const v1::Track& track, const Values& values) {
+  std::string line = absl::StrCat(track.id());
+  for (const std::string& text : {DisplayName(track.uri()), track.title(), track.artist(),
+                                  track.album(), track.genre(), track.predicted_genre()}) {
+    absl::StrAppend(&line, ",", CsvCell(text));
+  }
+  absl::StrAppendFormat(&line, ",%s,%.3f,%.3f,%s",
+                        track.year() == 0 ? "" : absl::StrCat(track.year()), track.start_seconds(),
+                        track.duration_seconds(), CsvCell(track.uri()));
+  for (const float value : values) absl::StrAppend(&line, ",", value);
+  return line + "\r\n";
+}
+
+std::string JsonLine(const v1::Track& track, const Values& values) {
+  std::string json = ToJson(track);
+  if (!values.empty())
+    json.insert(json.size() - 1, ",\"descriptor\":[" + absl::StrJoin(values, ",") + "]");
+  return json + "\n";
+}
+
+// Of NumPy's format 1.0, always 128 bytes long, so that it can be written again with the count.
+std::string NpyHeader(size_t rows, size_t cols) {
+  const std::string fields =
+      absl::StrFormat("{'descr': '<f4', 'fortran_order': False, 'shape': (%d, %d), }", rows, cols);
+  return std::string("\x93NUMPY\x01\x00\x76\x00", 10) + absl::StrFormat("%-117s\n", fields);
+}
+
+}  // namespace
+
+absl::Status RunExport(const Client& client, const ExportOptions& options) {
+  const bool is_npy = options.format == ExportFormat::kNpy;
+  v1::ListTracksRequest request;
+  *request.mutable_filter() = options.filter;
+  size_t dimensions = 0;
+  if (options.kind || is_npy) {
+    request.set_kind(options.kind.value_or(v1::DESCRIPTOR_DEFAULT));
+    AKIN_ASSIGN_OR_RETURN(const v1::Info info, client.server.Call(v1::GetInfoRequest()));
+    for (const v1::ModelInfo& model : info.models()) {
+      if (absl::EndsWithIgnoreCase(v1::DescriptorKind_Name(request.kind()), model.role()))
+        dimensions = model.dimensions();
+    }
+  }
+  // Beside a matrix goes a table of its rows.
+  const fs::path table_path =
+      is_npy ? fs::path(options.file).replace_extension(".tracks.csv") : options.file;
+  std::optional<AtomicFile> table;
+  std::optional<AtomicFile> matrix;
+  if (!table_path.empty()) table.emplace(table_path);
+  if (is_npy) matrix.emplace(options.file).Append(NpyHeader(0, dimensions));
+  const auto write = [&](const std::string& text) { table ? table->Append(text) : Print(text); };
+  if (options.format != ExportFormat::kJsonLines) write(CsvHeader(is_npy ? 0 : dimensions));
+
+  size_t rows = 0;
+  absl::Status damage;
+  const Values none;
+  AKIN_RETURN_IF_ERROR(client.server.ForEachPage(request, [&](const v1::ListTracksResponse& page) {
+    for (int i = 0; i < page.tracks_size(); ++i) {
+      const v1::Track& track = page.tracks(i);
+      const Values& values = i < page.descriptors_size() ? page.descriptors(i).values() : none;
+      if (static_cast<size_t>(values.size()) != dimensions) {
+        Remark(absl::StrCat("akin: track ", track.id(), " is left out: its descriptor is damaged"));
+        damage = ReportedFailure();
+        continue;
+      }
+      write(options.format == ExportFormat::kJsonLines ? JsonLine(track, values)
+                                                       : CsvRow(track, is_npy ? none : values));
+      if (is_npy)
+        matrix->Append({reinterpret_cast<const char*>(values.data()), sizeof(float) * dimensions});
+      ++rows;
+    }
+    return absl::OkStatus();
+  }));
+  if (is_npy) {
+    matrix->OverwriteStart(NpyHeader(rows, dimensions));
+    AKIN_RETURN_IF_ERROR(matrix->Commit());
+  }
+  if (table) AKIN_RETURN_IF_ERROR(table->Commit());
+  Remark(absl::StrCat(Counted(rows, "track"), " exported",
+                      is_npy ? "; the rows are listed in " + table_path.string() : ""));
+  return damage;
+}
+
+}  // namespace akin

@@ -1,0 +1,134 @@
+#include "client/commands/options.h"
+
+#include "client/commands/ranges.h"
+#include "common/files.h"
+
+namespace akin {
+namespace {
+
+v1::Range RangeFor(const std::string& flag, const std::string& text) {
+  absl::StatusOr<v1::Range> range = ReadRange(text);
+  if (!range.ok()) throw CLI::ValidationError(flag, std::string(range.status().message()));
+  return *std::move(range);
+}
+
+// Takes one value each time it is given, so that it cannot swallow the seeds after it.
+CLI::Option* AddRepeatable(CLI::App& command, const std::string& flag, const std::string& help,
+                           const std::function<void(const std::string&)>& take) {
+  const auto take_all = [take](const std::vector<std::string>& values) {
+    std::ranges::for_each(values, take);
+  };
+  return command.add_option_function<std::vector<std::string>>(flag, take_all, help)
+      ->allow_extra_args(false);
+}
+
+void AddCriteria(CLI::App& command, const std::string& prefix, const std::string& verb,
+                 const std::function<v1::Criteria&()>& criteria) {
+  const auto add = [&](const char* name, const char* type, const char* what,
+                       const std::function<void(const std::string&)>& take) {
+    return AddRepeatable(command, prefix + name, verb + what, take)
+        ->type_name(type)
+        ->group("Filters");
+  };
+  add("artist", "NAME", " this artist",
+      [=](const auto& text) { criteria().add_artists(ToValidUtf8(text)); });
+  add("album", "NAME", " this album",
+      [=](const auto& text) { criteria().add_albums(ToValidUtf8(text)); });
+  add("genre", "NAME", " this genre tag",
+      [=](const auto& text) { criteria().add_genres(ToValidUtf8(text)); });
+  add("predicted-genre", "NAME", " this predicted genre",
+      [=](const auto& text) { criteria().add_predicted_genres(ToValidUtf8(text)); });
+  add("under", "FOLDER", " the files in this folder",
+      [=](const std::string& text) { criteria().add_uri_prefixes(FileUri(RealPath(text) / "")); });
+  add("uri-prefix", "TEXT", " URIs that start so",
+      [=](const auto& text) { criteria().add_uri_prefixes(ToValidUtf8(text)); });
+  add("year", "RANGE", " these years: 1969, 1960-1979 or 1990-", [=](const std::string& text) {
+    *criteria().mutable_year() = RangeFor(prefix + "year", text);
+  })->expected(1);
+  add("length", "RANGE", " these lengths: 2:00-5:30, 0-90 or 10:00-", [=](const std::string& text) {
+    *criteria().mutable_duration_seconds() = RangeFor(prefix + "length", text);
+  })->expected(1);
+}
+
+}  // namespace
+
+const std::map<std::string, v1::DescriptorKind>& DescriptorNames() {
+  static const std::map<std::string, v1::DescriptorKind> kNames = {
+      {"default", v1::DESCRIPTOR_DEFAULT},
+      {"mcrbm", v1::DESCRIPTOR_MCRBM},
+      {"bottleneck", v1::DESCRIPTOR_BOTTLENECK}};
+  return kNames;
+}
+
+void AddConnection(CLI::App& app, ConnectionOptions& server) {
+  server.address = kDefaultAddress;
+  // There is no flag for it, since other users can read a command line.
+  if (const char* token = std::getenv("AKIN_TOKEN")) server.token = token;
+  const auto place = [](CLI::Option* option, const char* variable) {
+    option->envname(variable)->group("Connection");
+  };
+  place(app.add_option("--server", server.address, "HOST:PORT of the server"), "AKIN_SERVER");
+  place(app.add_option("--token-file", server.token_file,
+                       "A file with the token, in place of AKIN_TOKEN"),
+        "AKIN_TOKEN_FILE");
+  place(app.add_option("--ca", server.authority, "Use TLS, and trust this certificate"), "AKIN_CA");
+  place(app.add_flag("--tls", server.tls, "Use TLS, and trust the system's authorities"),
+        "AKIN_TLS");
+  place(app.add_option("--cert", server.certificate, "This client's certificate"), "AKIN_CERT");
+  place(app.add_option("--key", server.key, "Its private key"), "AKIN_KEY");
+  place(app.add_flag("--insecure", server.insecure, "Send the token beyond loopback without TLS"),
+        "AKIN_INSECURE");
+}
+
+void AddFilter(CLI::App& command, v1::Filter& filter) {
+  AddCriteria(
+      command, "--", "Only", [&filter]() -> auto& { return *filter.mutable_include(); });
+  AddCriteria(
+      command, "--not-", "Not", [&filter]() -> auto& { return *filter.mutable_exclude(); });
+}
+
+void AddTimeRange(CLI::App& command, SearchOptions& search) {
+  const auto choose = [&search](const std::string& text) {
+    const v1::Range range = RangeFor("--range", text);
+    if (text.find('-') == std::string::npos || (range.has_max() && range.max() == range.min())) {
+      throw CLI::ValidationError("--range", "it needs a start and a later end, like 1:00-1:30");
+    }
+    search.range.emplace().set_start_seconds(range.min());
+    search.range->set_end_seconds(range.max());
+  };
+  command
+      .add_option_function<std::string>("--range", choose,
+                                        "Hear only this part of each song: 1:00-1:30 or 2:00-")
+      ->type_name("RANGE");
+}
+
+void AddSearch(CLI::App& command, SearchOptions& search) {
+  AddChoice(command, "--descriptor", search.kind, DescriptorNames(),
+            "What stands for a track's sound");
+  command
+      .add_flag_callback(
+          "--other-artists", [&search] { search.filter.set_exclude_seed_artists(true); },
+          "Not the seeds' own artists")
+      ->group("Filters");
+  AddFilter(command, search.filter);
+}
+
+void AddListOutput(CLI::App& command, ListOutput& output) {
+  command
+      .add_option("-o,--output", output.file, "The M3U8 file to write (default: standard output)")
+      ->check(IsNotAudio);
+  command.add_flag("--relative", output.relative, "Write paths relative to the playlist");
+  AddRepeatable(command, "--map", "Write paths under FROM as under TO, a folder or a URL",
+                [&output](const std::string& text) {
+                  const size_t equals = text.find('=');
+                  if (equals == 0 || equals == std::string::npos)
+                    throw CLI::ValidationError("--map", "it needs FROM=TO");
+                  output.format.prefix_map.emplace_back(text.substr(0, equals),
+                                                        text.substr(equals + 1));
+                })
+      ->type_name("FROM=TO");
+  command.add_flag("--plain", output.format.plain,
+                   "Leave out the tags that ffplay needs, with which mpv and VLC play one stream");
+}
+
+}  // namespace akin

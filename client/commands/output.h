@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "akin/v1/akin.pb.h"
+#include "client/rpc/json.h"
+#include "common/status.h"
+#include "common/text.h"
+
+namespace akin {
+
+// A track in a table, after some leading columns. The file's name stands in for a missing title,
+// and the predicted genre, in brackets, for a missing genre.
+std::vector<std::string> TrackHeadings(std::vector<std::string> leading = {});
+std::vector<std::string> TrackCells(const v1::Track& track, std::vector<std::string> leading = {});
+
+std::string TrackTable(const google::protobuf::RepeatedPtrField<v1::Track>& tracks);
+
+// What a command returns when it has named its failures already.
+inline absl::Status ReportedFailure() { return absl::UnknownError(""); }
+
+// Runs `work` on every argument, naming each failure, and stops only if the server is gone.
+absl::Status ForEachArgument(const std::vector<std::string>& arguments,
+                             const std::function<absl::Status(const std::string&)>& work);
+
+}  // namespace akin

@@ -1,0 +1,148 @@
+#include "client/commands/seeds.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/strip.h"
+#include "common/audio_files.h"
+#include "common/files.h"
+#include "common/text.h"
+
+namespace akin {
+namespace {
+
+namespace fs = std::filesystem;
+
+// "17" or "id:17".
+std::optional<int64_t> AsId(const std::string& argument) {
+  const absl::string_view digits = absl::StripPrefix(argument, "id:");
+  int64_t id = 0;
+  if (!std::ranges::all_of(digits, absl::ascii_isdigit) || !absl::SimpleAtoi(digits, &id))
+    return std::nullopt;
+  return id;
+}
+
+absl::StatusOr<v1::Track> GetTrack(const Client& client, const std::string& argument) {
+  v1::GetTrackRequest request;
+  if (const std::optional<int64_t> id = AsId(argument)) {
+    request.set_id(*id);
+  } else {
+    request.set_text(ToValidUtf8(argument));
+  }
+  return client.server.Call(request);
+}
+
+absl::StatusOr<LocalAudio> AudioOf(const Client& client, const v1::Track& track,
+                                   v1::TimeRange range) {
+  const std::optional<fs::path> file = PathOfUri(track.uri());
+  if (!file || track.origin() != client.origin) {
+    return FailedPrecondition(
+        "this needs the track's audio, which was not added from this machine");
+  }
+  if (range.start_seconds() >= track.duration_seconds()) {
+    return InvalidArgument("the track ends at ", FormatDuration(track.duration_seconds()));
+  }
+  if (track.cut_number() != 0) {
+    const double end = range.end_seconds() == 0
+                           ? track.duration_seconds()
+                           : std::min(range.end_seconds(), track.duration_seconds());
+    range.set_start_seconds(track.start_seconds() + range.start_seconds());
+    range.set_end_seconds(track.start_seconds() + end);
+  }
+  return LocalAudio{*file, std::move(range)};
+}
+
+absl::StatusOr<v1::Seed> MakeSeed(const Client& client, const std::string& argument,
+                                  const std::optional<v1::TimeRange>& range,
+                                  v1::DescriptorKind kind) {
+  AKIN_ASSIGN_OR_RETURN(const auto located, Locate(client, argument, range, false));
+  v1::Seed seed;
+  if (const auto* audio = std::get_if<LocalAudio>(&located)) {
+    AKIN_ASSIGN_OR_RETURN(*seed.mutable_description(), Describe(client, *audio, kind));
+  } else {
+    seed.set_track_id(std::get<int64_t>(located));
+  }
+  return seed;
+}
+
+}  // namespace
+
+absl::StatusOr<std::variant<int64_t, LocalAudio>> Locate(const Client& client,
+                                                         const std::string& argument,
+                                                         const std::optional<v1::TimeRange>& range,
+                                                         bool needs_audio) {
+  std::error_code error;
+  const fs::path path = fs::canonical(argument, error);
+  const bool is_folder = !error && fs::is_directory(path, error);
+  if (!error && !is_folder) return LocalAudio{path, range.value_or(v1::TimeRange())};
+  if (HasAudioName(argument) || argument.starts_with('/') || argument.starts_with("./")) {
+    return is_folder ? InvalidArgument("a folder, where one song is needed")
+                     : absl::ErrnoToStatus(error.value(), "cannot open");
+  }
+  if (const std::optional<int64_t> id = AsId(argument); id && !range && !needs_audio) return *id;
+  AKIN_ASSIGN_OR_RETURN(const v1::Track track, GetTrack(client, argument));
+  if (!range && !needs_audio) return track.id();
+  return AudioOf(client, track, range.value_or(v1::TimeRange()));
+}
+
+absl::StatusOr<v1::Description> Describe(const Client& client, const LocalAudio& audio,
+                                         v1::DescriptorKind kind) {
+  v1::DescribeRequest::Header header;
+  header.set_kind(kind);
+  *header.mutable_source() = client.SourceOf(audio.file);
+  *header.mutable_range() = audio.range;
+  return client.server.Upload(header, audio.file);
+}
+
+absl::StatusOr<v1::SimilarRequest> MakeQuery(const Client& client, const SearchOptions& options) {
+  v1::SimilarRequest query;
+  query.set_k(options.k);
+  query.set_kind(options.kind);
+  *query.mutable_filter() = options.filter;
+  for (const auto* arguments : {&options.seeds, &options.unlike}) {
+    const bool is_liked = arguments == &options.seeds;
+    for (const std::string& argument : *arguments) {
+      absl::StatusOr<v1::Seed> seed =
+          MakeSeed(client, argument, is_liked ? options.range : std::nullopt, options.kind);
+      if (IsOutage(seed.status())) return seed.status();
+      if (!seed.ok()) return WithContext(seed.status(), argument);
+      *(is_liked ? query.add_seeds() : query.add_unlike()) = *std::move(seed);
+    }
+  }
+  return query;
+}
+
+absl::StatusOr<std::vector<v1::Track>> FindTracks(const Client& client,
+                                                  const std::string& argument) {
+  if (argument.empty()) return InvalidArgument("an empty name");
+  std::error_code error;
+  if (AsId(argument)) {
+    if (fs::exists(argument, error)) {
+      return InvalidArgument("write ./", argument, " for the file or folder, or id:", argument,
+                             " for the track");
+    }
+    AKIN_ASSIGN_OR_RETURN(v1::Track track, GetTrack(client, argument));
+    return std::vector{std::move(track)};
+  }
+  const fs::path path = RealPath(argument);
+  if (path.empty()) return InvalidArgument("this path cannot be followed");
+  v1::ListTracksRequest as_file;
+  *as_file.mutable_source() = client.SourceOf(path);
+  v1::ListTracksRequest as_folder;
+  as_folder.mutable_filter()->mutable_include()->add_uri_prefixes(FileUri(path / ""));
+  std::vector<v1::Track> tracks;
+  for (const v1::ListTracksRequest& request : {as_file, as_folder}) {
+    AKIN_RETURN_IF_ERROR(
+        client.server.ForEachPage(request, [&](const v1::ListTracksResponse& page) {
+          std::ranges::copy_if(
+              page.tracks(), std::back_inserter(tracks),
+              [&](const v1::Track& track) { return track.origin() == client.origin; });
+          return absl::OkStatus();
+        }));
+    if (!tracks.empty()) return tracks;
+  }
+  return NotFound("the library has no such file or folder");
+}
+
+}  // namespace akin

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "client/commands/commands.h"
+
+// An argument that names music is a file if one exists, a track id if it is a number, and otherwise
+// words to look for in the tags.
+
+namespace akin {
+
+// Audio to upload.
+struct LocalAudio {
+  std::filesystem::path file;  // Canonical.
+  v1::TimeRange range;
+};
+
+// A track id, unless the argument is a file, a range is given or `needs_audio`. The server keeps no
+// audio, so a track's is taken from its file on this machine.
+absl::StatusOr<std::variant<int64_t, LocalAudio>> Locate(const Client& client,
+                                                         const std::string& argument,
+                                                         const std::optional<v1::TimeRange>& range,
+                                                         bool needs_audio);
+
+absl::StatusOr<v1::Description> Describe(const Client& client, const LocalAudio& audio,
+                                         v1::DescriptorKind kind);
+
+// Uploads the seeds that need it.
+absl::StatusOr<v1::SimilarRequest> MakeQuery(const Client& client, const SearchOptions& options);
+
+// The library's tracks by an id, a file or a folder, which may be gone, but never by words: these
+// are about to be changed. NOT_FOUND if there are none.
+absl::StatusOr<std::vector<v1::Track>> FindTracks(const Client& client,
+                                                  const std::string& argument);
+
+}  // namespace akin

@@ -1,0 +1,76 @@
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "client/commands/commands.h"
+#include "client/commands/output.h"
+#include "client/commands/seeds.h"
+#include "common/table.h"
+
+namespace akin {
+namespace {
+
+// At the largest k, this many are the most that one call may hold.
+constexpr int kQueriesPerCall = 10;
+
+void Show(const Client& client, const v1::SimilarResponse& response) {
+  if (client.json) return PrintJson(response);
+  if (response.neighbours().empty())
+    return Remark("No other track in the library fits. Add more with `akin add FOLDER`.");
+  Table table(TrackHeadings({">DISTANCE", ">SIMILARITY"}));
+  for (const v1::Neighbour& neighbour : response.neighbours()) {
+    table.AddRow(TrackCells(neighbour.track(), {absl::StrFormat("%.3f", neighbour.distance()),
+                                                absl::StrFormat("%.2f", neighbour.similarity())}));
+  }
+  Print(table.ToString());
+}
+
+// Every seed gets a line of JSON, an empty one if it failed, so that lines and seeds correspond.
+absl::Status AskEach(const Client& client, const SearchOptions& options) {
+  SearchOptions one = options;
+  absl::Status outcome;
+  for (size_t first = 0; first < options.seeds.size(); first += kQueriesPerCall) {
+    v1::SimilarBatchRequest request;
+    std::vector<absl::Status> faults;
+    for (size_t i = first; i < std::min(first + kQueriesPerCall, options.seeds.size()); ++i) {
+      one.seeds = {options.seeds[i]};
+      const absl::StatusOr<v1::SimilarRequest> query = MakeQuery(client, one);
+      faults.push_back(query.status());
+      *request.add_queries() = query.value_or(v1::SimilarRequest());
+    }
+    AKIN_ASSIGN_OR_RETURN(const v1::SimilarBatchResponse response, client.server.Call(request));
+    for (int i = 0; i < std::min(response.results_size(), request.queries_size()); ++i) {
+      const v1::SimilarBatchResponse::Result& result = response.results(i);
+      const std::string& seed = options.seeds[first + i];
+      if (result.code() != 0) {
+        Remark(absl::StrCat("akin: ",
+                            faults[i].ok() ? seed + ": " + result.message() : faults[i].message()));
+        outcome = ReportedFailure();
+      } else if (!client.json) {
+        Print((first + i == 0 ? "" : "\n") + Printable(seed) + "\n");
+      }
+      if (result.code() == 0 || client.json) Show(client, result.response());
+    }
+  }
+  return outcome;
+}
+
+}  // namespace
+
+absl::Status RunSimilar(const Client& client, const SearchOptions& options) {
+  if (options.each) return AskEach(client, options);
+  AKIN_ASSIGN_OR_RETURN(const v1::SimilarRequest query, MakeQuery(client, options));
+  AKIN_ASSIGN_OR_RETURN(const v1::SimilarResponse response, client.server.Call(query));
+  Show(client, response);
+  return absl::OkStatus();
+}
+
+absl::Status RunDescribe(const Client& client, const SearchOptions& options) {
+  return ForEachArgument(options.seeds, [&](const std::string& argument) -> absl::Status {
+    AKIN_ASSIGN_OR_RETURN(const auto located, Locate(client, argument, options.range, true));
+    AKIN_ASSIGN_OR_RETURN(const v1::Description description,
+                          Describe(client, std::get<LocalAudio>(located), options.kind));
+    client.json ? PrintJson(description) : Print(absl::StrJoin(description.values(), " ") + "\n");
+    return absl::OkStatus();
+  });
+}
+
+}  // namespace akin

@@ -1,0 +1,146 @@
+#include "absl/strings/str_join.h"
+#include "client/commands/commands.h"
+#include "client/commands/output.h"
+#include "client/commands/seeds.h"
+#include "common/files.h"
+#include "common/table.h"
+#include "common/text.h"
+
+namespace akin {
+namespace {
+
+std::string Whereabouts(const v1::Track& track) {
+  if (track.cut_number() == 0) return DisplayName(track.uri());
+  return absl::StrCat(DisplayName(track.uri()), ", track ", track.cut_number(), " at ",
+                      FormatDuration(track.start_seconds()));
+}
+
+// Of a refused file, or of those under a folder.
+absl::StatusOr<bool> ForgetFailures(const Client& client, const std::string& argument) {
+  const std::filesystem::path path = RealPath(argument);
+  v1::ListSourcesRequest listing;
+  listing.set_origin(client.origin);
+  listing.set_uri_prefix(FileUri(path));
+  listing.set_only_failed(true);
+  bool forgot_any = false;
+  AKIN_RETURN_IF_ERROR(client.server.ForEachPage(listing, [&](const v1::ListSourcesResponse& page) {
+    v1::DeleteSourcesRequest removal;
+    removal.set_origin(client.origin);
+    for (const v1::SourceState& source : page.sources()) {
+      const bool is_named =
+          source.uri() == FileUri(path) || source.uri().starts_with(FileUri(path / ""));
+      if (is_named && source.track_count() == 0) removal.add_uris(source.uri());
+    }
+    forgot_any |= !removal.uris().empty();
+    return client.server.Call(removal).status();
+  }));
+  return forgot_any;
+}
+
+void PrintServerInfo(const Client& client, const v1::Info& info) {
+  Print(Printable(absl::StrCat("akin-server ", info.version(), " at ", client.server.address(),
+                               ", ", Counted(info.track_count(), "track"))) +
+        "\n\n");
+  if (info.failed_count() > 0)
+    Print(Counted(info.failed_count(), "file") + " refused: see `akin failures`\n\n");
+  if (info.has_reindex()) {
+    Print("Moving to new models, with " + Counted(info.reindex().awaiting_count(), "track") +
+          " to go: see `akin reindex`\n\n");
+  }
+  Table table({"MODEL", "ID", ">DIMENSIONS", "TRAINED ON"});
+  for (const v1::ModelInfo& model : info.models()) {
+    table.AddRow({model.role(), model.id(), absl::StrCat(model.dimensions()), model.trained_on()});
+  }
+  Print(table.ToString());
+  for (const v1::ModelInfo& model : info.models()) {
+    if (!model.genres().empty())
+      Print("\nGenres: " + Printable(absl::StrJoin(model.genres(), ", ")) + "\n");
+  }
+}
+
+void PrintTrackInfo(const v1::Track& track) {
+  Table table({"id", absl::StrCat(track.id())});
+  table.AddRow({"file", Whereabouts(track)});
+  table.AddRow({"origin", track.origin()});
+  table.AddRow({"title", track.title()});
+  table.AddRow({"artist", track.artist()});
+  table.AddRow({"album", track.album()});
+  table.AddRow({"year", track.year() == 0 ? "" : absl::StrCat(track.year())});
+  table.AddRow({"genre", track.genre()});
+  table.AddRow({"predicted", track.predicted_genre()});
+  table.AddRow({"length", FormatDuration(track.duration_seconds())});
+  Print(table.ToString() + "\n");
+}
+
+}  // namespace
+
+absl::Status RunList(const Client& client, const ListOptions& options) {
+  v1::ListTracksRequest request;
+  request.set_text(ToValidUtf8(absl::StrJoin(options.words, " ")));
+  *request.mutable_filter() = options.filter;
+  return client.server.ForEachPage(request, [&](const v1::ListTracksResponse& page) {
+    if (client.json) {
+      for (const v1::Track& track : page.tracks()) PrintJson(track);
+    } else if (page.tracks().empty()) {
+      Remark(request.text().empty() && options.filter.ByteSizeLong() == 0
+                 ? "No tracks. Add some with `akin add FOLDER`."
+                 : "No track fits.");
+    } else {
+      Print(TrackTable(page.tracks()));
+    }
+    return absl::OkStatus();
+  });
+}
+
+absl::Status RunDuplicates(const Client& client, const v1::Filter& filter) {
+  v1::FindDuplicatesRequest request;
+  *request.mutable_filter() = filter;
+  int64_t count = 0;
+  AKIN_RETURN_IF_ERROR(client.server.Call(request, [&](const v1::TrackList& group) {
+    ++count;
+    if (client.json) return PrintJson(group);
+    Table table({">ID", ">LENGTH", "FILE"});
+    for (const v1::Track& track : group.tracks()) {
+      table.AddRow(
+          {absl::StrCat(track.id()), FormatDuration(track.duration_seconds()), Whereabouts(track)});
+    }
+    Print(table.ToString() + "\n");
+  }));
+  Remark(Counted(count, "recording") + " found more than once");
+  return absl::OkStatus();
+}
+
+absl::Status RunRemove(const Client& client, const std::vector<std::string>& tracks) {
+  return ForEachArgument(tracks, [&](const std::string& argument) -> absl::Status {
+    const absl::StatusOr<std::vector<v1::Track>> found = FindTracks(client, argument);
+    if (found.ok() || absl::IsNotFound(found.status())) {
+      AKIN_ASSIGN_OR_RETURN(const bool forgot_any, ForgetFailures(client, argument));
+      if (forgot_any && !found.ok()) return absl::OkStatus();
+    }
+    AKIN_RETURN_IF_ERROR(found.status());
+    return InBatches(*found, [&](std::span<const v1::Track> batch) -> absl::Status {
+      v1::DeleteTracksRequest request;
+      for (const v1::Track& track : batch) request.add_ids(track.id());
+      AKIN_RETURN_IF_ERROR(client.server.Call(request).status());
+      for (const v1::Track& track : batch) {
+        if (client.json) PrintJson(track);
+        Remark(absl::StrCat("removed ", track.id(), ": ", Whereabouts(track)));
+      }
+      return absl::OkStatus();
+    });
+  });
+}
+
+absl::Status RunInfo(const Client& client, const std::vector<std::string>& tracks) {
+  if (tracks.empty()) {
+    AKIN_ASSIGN_OR_RETURN(const v1::Info info, client.server.Call(v1::GetInfoRequest()));
+    client.json ? PrintJson(info) : PrintServerInfo(client, info);
+  }
+  return ForEachArgument(tracks, [&](const std::string& argument) -> absl::Status {
+    AKIN_ASSIGN_OR_RETURN(const std::vector<v1::Track> found, FindTracks(client, argument));
+    for (const v1::Track& track : found) client.json ? PrintJson(track) : PrintTrackInfo(track);
+    return absl::OkStatus();
+  });
+}
+
+}  // namespace akin

@@ -1,0 +1,49 @@
+#include "models/training/corpus/dataset.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "common/text.h"
+
+namespace akin {
+
+absl::StatusOr<Dataset> Dataset::Read(const std::vector<std::filesystem::path>& sources) {
+  std::map<std::filesystem::path, Label> labels;
+  std::set<std::string> genres;
+  std::set<std::filesystem::path> repeats;
+  for (const std::filesystem::path& source : sources) {
+    std::error_code error;
+    AKIN_ASSIGN_OR_RETURN(std::vector<Label> found, std::filesystem::is_directory(source, error)
+                                                        ? ReadLabelledFolders(source)
+                                                        : ReadLabelsFile(source));
+    const bool has_splits =
+        std::ranges::any_of(found, [](const Label& label) { return label.split != Split::kNone; });
+    for (Label& label : found) {
+      if (has_splits && label.split == Split::kNone) repeats.insert(label.path);
+      label.genre = FoldName(label.genre);
+      if (label.genre.empty()) {
+        return InvalidArgument(source.string(), ": row ", label.row, ": no genre is given");
+      }
+      genres.insert(label.genre);
+      if (const auto [first, is_new] = labels.emplace(label.path, label);
+          !is_new && first->second.genre != label.genre) {
+        return InvalidArgument(label.path.string(), " is labelled both ", first->second.genre,
+                               " and ", label.genre);
+      }
+    }
+  }
+  if (genres.size() < 2) {
+    return InvalidArgument("every file has the same genre; at least two genres are needed");
+  }
+  Dataset dataset{{genres.begin(), genres.end()}, {}};
+  for (const auto& [path, label] : labels) {
+    const size_t genre =
+        std::ranges::lower_bound(dataset.genres, label.genre) - dataset.genres.begin();
+    dataset.files.push_back(
+        {path, genre, FoldArtist(label.artist), label.split, repeats.contains(path)});
+  }
+  return dataset;
+}
+
+}  // namespace akin

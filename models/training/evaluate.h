@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+
+#include "models/training/evaluation/evaluate_genre.h"
+#include "models/training/evaluation/evaluate_neighbours.h"
+
+namespace akin {
+
+struct EvaluationJob {
+  std::vector<std::filesystem::path> labels;
+  // Empty for the shipped ones.
+  std::filesystem::path models;
+  NeighbourProtocol neighbours;
+  GenreEvaluation genre;
+  GenreDataOptions data;
+  GenreSettings settings;
+  bool json = false;
+  // An HTML file to write as well; empty for none.
+  std::filesystem::path report;
+  int threads = AvailableCores();
+};
+
+// Both print their scores on standard output.
+absl::Status ScoreSimilarity(const EvaluationJob& job);
+absl::Status ScoreGenre(EvaluationJob job);
+
+}  // namespace akin

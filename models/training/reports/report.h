@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "models/training/evaluation/evaluate_genre.h"
+#include "models/training/evaluation/evaluate_neighbours.h"
+
+namespace akin {
+
+// Tables in percent, for a terminal.
+std::string ToText(const NeighbourReport& report);
+std::string ToText(const GenreReport& report);
+
+// One line of JSON, with shares from 0 to 1.
+std::string ToJson(const NeighbourReport& report);
+std::string ToJson(const GenreReport& report);
+
+}  // namespace akin

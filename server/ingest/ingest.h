@@ -1,0 +1,28 @@
+#pragma once
+
+#include "akin/v1/akin.pb.h"
+#include "server/library/library.h"
+#include "server/library/listening.h"
+
+// The calls of akin.proto that keep the library current, without gRPC. All are thread-safe.
+
+namespace akin {
+
+// intake.cc
+absl::StatusOr<v1::AddResponse> Add(Library& library, const v1::AddRequest::Header& header,
+                                    const Upload& upload);
+
+// sources.cc
+absl::StatusOr<v1::CheckSourcesResponse> CheckSources(Library& library,
+                                                      const v1::CheckSourcesRequest& request);
+absl::StatusOr<v1::ListSourcesResponse> ListSources(Library& library,
+                                                    const v1::ListSourcesRequest& request);
+absl::StatusOr<v1::DeleteTracksResponse> DeleteSources(Library& library,
+                                                       const v1::DeleteSourcesRequest& request);
+
+// edits.cc
+absl::StatusOr<v1::EditTagsResponse> EditTags(Library& library, const v1::EditTagsRequest& request);
+absl::StatusOr<v1::DeleteTracksResponse> DeleteTracks(Library& library,
+                                                      const v1::DeleteTracksRequest& request);
+
+}  // namespace akin

@@ -1,0 +1,95 @@
+#include "models/format/model_file.h"
+#include "server/library/messages.h"
+#include "server/upkeep/upkeep.h"
+
+namespace akin {
+namespace {
+
+absl::StatusOr<ModelFiles> ParseModels(const v1::StartReindexRequest::Header& header,
+                                       absl::string_view data) {
+  AKIN_RETURN_IF_ERROR(CheckSize("model files", header.file_sizes_size(), kRoles.size()));
+  ModelFiles models;
+  for (const uint64_t size : header.file_sizes()) {
+    if (size > std::min(data.size(), kMaxModelBytes))
+      return InvalidArgument("a model file is cut short, or too large");
+    AKIN_RETURN_IF_ERROR(AddModelFile(std::string(data.substr(0, size)), models));
+    data.remove_prefix(size);
+  }
+  if (!data.empty()) return InvalidArgument("more was sent than the sizes of the model files");
+  if (header.shipped()) return WithShippedModels(std::move(models));
+  if (models.empty()) return InvalidArgument("the request has no model");
+  return models;
+}
+
+bool Has(const Analyser& analyser, const ModelFiles::value_type& file) {
+  const auto model = analyser.models().find(file.first);
+  return model != analyser.models().end() && model->second.id == Digest(file.second);
+}
+
+absl::Status SetNextModels(Library& library, const ModelFiles& models) {
+  std::shared_ptr<const Analyser> analyser;
+  if (!models.empty()) {
+    AKIN_ASSIGN_OR_RETURN(analyser, Analyser::Create(models));
+  }
+  return library.Revise([&](Catalogue& catalogue, Edition edition) -> absl::StatusOr<Edition> {
+    AKIN_RETURN_IF_ERROR(catalogue.SetNextModels(models));
+    edition.next_analyser = analyser;
+    return edition;
+  });
+}
+
+absl::StatusOr<Edition> Switch(bool even_if_awaited, Catalogue& catalogue, const Edition& present) {
+  AKIN_ASSIGN_OR_RETURN(auto snapshot, catalogue.Read());
+  AKIN_ASSIGN_OR_RETURN(const int64_t awaiting, snapshot->CountAwaitingReindex());
+  if (awaiting > 0 && !even_if_awaited) {
+    return FailedPrecondition("the next models have yet to hear ", awaiting, " of the tracks");
+  }
+  AKIN_ASSIGN_OR_RETURN(ModelFiles models, snapshot->Models(Stage::kNext));
+  AKIN_ASSIGN_OR_RETURN(ModelFiles earlier, snapshot->Models());
+  snapshot.reset();
+  models.merge(earlier);
+  AKIN_ASSIGN_OR_RETURN(Edition edition, Edition::Of(models, {}));
+  for (auto& [role, index] : edition.indexes) {
+    // The predicted genres in every index come from the bottleneck model.
+    const auto& changed = present.next_analyser->models();
+    if (!changed.contains(role) && !changed.contains(Role::kBottleneck))
+      index = present.indexes.at(role);
+  }
+  AKIN_RETURN_IF_ERROR(catalogue.SwitchToNextModels());
+  return edition;
+}
+
+}  // namespace
+
+absl::StatusOr<v1::Info> StartReindex(Library& library,
+                                      const v1::StartReindexRequest::Header& header,
+                                      const std::string& data) {
+  AKIN_ASSIGN_OR_RETURN(ModelFiles models, ParseModels(header, data));
+  std::erase_if(models, [&](const auto& file) { return Has(library.analyser(), file); });
+  if (const Analyser* next = library.next_analyser()) {
+    if (models.size() != next->models().size() ||
+        !std::ranges::all_of(models, [&](const auto& file) { return Has(*next, file); })) {
+      return FailedPrecondition(
+          "the library is moving to other models; finish that with `akin reindex`, or drop it with "
+          "`akin reindex --cancel`");
+    }
+  } else if (!models.empty()) {
+    AKIN_RETURN_IF_ERROR(SetNextModels(library, models));
+  }
+  return GetInfo(library, {});
+}
+
+absl::StatusOr<v1::Info> FinishReindex(Library& library, const v1::FinishReindexRequest& request) {
+  using Request = v1::FinishReindexRequest;
+  if (!Request::Ending_IsValid(request.ending())) {
+    return InvalidArgument("there is no ending numbered ", request.ending());
+  }
+  if (library.next_analyser() == nullptr) return FailedPrecondition("no reindex is under way");
+  AKIN_RETURN_IF_ERROR(
+      request.ending() == Request::CANCEL
+          ? SetNextModels(library, {})
+          : library.Revise(std::bind_front(Switch, request.ending() == Request::SWITCH_ANYWAY)));
+  return GetInfo(library, {});
+}
+
+}  // namespace akin
