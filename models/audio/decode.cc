@@ -26,8 +26,10 @@ absl::StatusOr<double> MeasureByDecoding(const PacketSource& source) {
 absl::Status Decode(int fd, const Listener& listener, const IsCancelled& is_cancelled) {
   AKIN_ASSIGN_OR_RETURN(const auto source, PacketSource::Open(fd, is_cancelled));
   SourceInfo info = source->info();
+  double end_seconds = source->end_seconds();
   if (!source->can_skip()) {
-    AKIN_ASSIGN_OR_RETURN(info.duration_seconds, MeasureByDecoding(*source));
+    AKIN_ASSIGN_OR_RETURN(end_seconds, MeasureByDecoding(*source));
+    info.duration_seconds = end_seconds;
   }
   if (info.duration_seconds > kMaxDurationSeconds) {
     return InvalidArgument("the audio is longer than the limit of 24 hours");
@@ -36,9 +38,8 @@ absl::Status Decode(int fd, const Listener& listener, const IsCancelled& is_canc
   ExcerptReader reader(*source);
   for (size_t index = 0; index < stretches.size(); ++index) {
     const TimeRange& stretch = stretches[index];
-    absl::StatusOr<Sound> sound =
-        reader.Read({ToSamples(stretch.start_seconds), ToSamples(stretch.end_seconds)},
-                    ToSamples(info.duration_seconds));
+    absl::StatusOr<Sound> sound = reader.Read(
+        {ToSamples(stretch.start_seconds), ToSamples(stretch.end_seconds)}, ToSamples(end_seconds));
     if (is_cancelled()) return absl::CancelledError();
     AKIN_RETURN_IF_ERROR(listener.hear(index, std::move(sound)));
   }

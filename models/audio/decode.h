@@ -10,8 +10,6 @@
 
 namespace akin {
 
-inline constexpr double kMaxDurationSeconds = 24 * 3600;
-
 // The two questions that DecodeAudio asks its caller.
 struct Listener {
   // Which stretches to hear, best in rising order. None ends the call before anything is decoded.

@@ -63,12 +63,17 @@ absl::StatusOr<SampleRange> ExcerptReader::FindBounds(SampleRange stretch) {
   }));
   if (bounds.size() == 0) return bounds;
 
-  // Looks for the last sound in ever longer windows, going back from the end.
+  // Looks for the last sound in ever longer windows, going back from the end. Where all that lies
+  // before a window must be decoded anyway, it is cheaper to go through them all forwards.
   const int64_t first_sound_end = bounds.end;
-  SampleRange window{stretch.end, stretch.end};
-  for (int64_t size = 2 * kSampleRateHz;
-       bounds.end == first_sound_end && window.begin > first_sound_end; size *= 4) {
-    window = {std::max(first_sound_end, window.begin - size), window.begin};
+  std::vector<SampleRange> windows;
+  for (int64_t end = stretch.end, size = 2 * kSampleRateHz; end > first_sound_end; size *= 4) {
+    windows.push_back({std::max(first_sound_end, end - size), end});
+    end = windows.back().begin;
+  }
+  if (!can_skip_) std::ranges::reverse(windows);
+  for (const SampleRange window : windows) {
+    if (can_skip_ && bounds.end > first_sound_end) break;
     AKIN_RETURN_IF_ERROR(scout_.Read(window, [&](int64_t position, std::span<const float> samples) {
       bounds.end = std::max(bounds.end, SoundIn(position, samples).end);
       return true;

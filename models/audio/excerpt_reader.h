@@ -8,10 +8,11 @@ namespace akin {
 
 // Chooses and decodes what the models hear of a stretch: all of a short one, and six excerpts of
 // ten seconds spread over the sounding part of a long one. Stretches asked for in rising order cost
-// one pass over the file in all.
+// a few passes over the file in all, however many they are.
 class ExcerptReader {
  public:
-  explicit ExcerptReader(const PacketSource& source) : scout_(source), reader_(source) {}
+  explicit ExcerptReader(const PacketSource& source)
+      : can_skip_(source.can_skip()), scout_(source), reader_(source) {}
 
   // `stretch` may reach past the end of the file, which is at `file_end`.
   absl::StatusOr<Sound> Read(SampleRange stretch, int64_t file_end);
@@ -26,7 +27,8 @@ class ExcerptReader {
   absl::StatusOr<Excerpts> ReadSpread(const std::vector<SampleRange>& sounding);
   absl::Status Append(SampleRange range, std::vector<float>& samples);
 
-  // The scout looks ahead for silence, so that the reader never has to turn back.
+  const bool can_skip_;
+  // The scout looks ahead for silence, so that the reader seldom has to turn back.
   SampleReader scout_;
   SampleReader reader_;
 };

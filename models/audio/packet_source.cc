@@ -2,7 +2,12 @@
 
 #include <xxhash.h>
 
-#include <cstring>
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "models/audio/codec.h"
+#include "models/audio/sample_counter.h"
 
 namespace akin {
 namespace {
@@ -10,11 +15,27 @@ namespace {
 constexpr size_t kMaxKeptBytes = 48 << 20;
 constexpr size_t kOverheadBytesPerPacket = 320;
 constexpr double kMaxPacketSeconds = 60;
+// A last packet that is shorter cannot put the length out by much.
+constexpr double kLongLastPacketSeconds = 0.03;
 
 // A chained Ogg repeats its codec's headers at each link, and may change its rate there.
 bool RestartsCodec(const AVPacket& packet, AVCodecID codec) {
   return av_packet_get_side_data(&packet, AV_PKT_DATA_NEW_EXTRADATA, nullptr) != nullptr ||
          (codec == AV_CODEC_ID_VORBIS && (packet.data[0] & 1) != 0);
+}
+
+double ToSeconds(double ticks, const AVStream& stream) {
+  return ticks * stream.time_base.num / stream.time_base.den;
+}
+
+// What the last of `packets` gives, which is little or nothing in a file that was cut off.
+absl::StatusOr<double> DecodeLast(const AVStream& stream,
+                                  std::span<const FfmpegPtr<AVPacket>> packets) {
+  AKIN_ASSIGN_OR_RETURN(const FfmpegPtr<AVCodecContext> decoder, OpenDecoder(stream));
+  double seconds = 0;
+  for (const FfmpegPtr<AVPacket>& packet : packets.last(std::min<size_t>(packets.size(), 2)))
+    seconds = DecodedSeconds(*decoder, packet.get());
+  return seconds;
 }
 
 }  // namespace
@@ -38,38 +59,22 @@ absl::Status PacketSource::Survey() {
     const int32_t layout[] = {codec.sample_rate, codec.ch_layout.nb_channels};
     XXH3_128bits_update(hash.get(), layout, sizeof layout);
   };
-  FfmpegPtr<AVPacket> packet = survey_->Next();
+  const auto add_to_hash = [&](absl::string_view bytes) {
+    XXH3_128bits_update(hash.get(), bytes.data(), bytes.size());
+  };
+  FfmpegPtr<AVPacket> first = survey_->Next();
+  if (first == nullptr) return InvalidArgument("the file holds no audio data");
   start_hash();
-  if (packet != nullptr) {
-    flac_ = FlacFrames::Find(fd_, *survey_, *packet, [&](absl::string_view piece) {
-      XXH3_128bits_update(hash.get(), piece.data(), piece.size());
-      return !is_cancelled_();
-    });
+  flac_ = FlacFrames::Find(fd_, *survey_, *first, [&](absl::string_view piece) {
+    add_to_hash(piece);
+    return !is_cancelled_();
+  });
+  if (flac_) {
+    info_.duration_seconds = end_seconds_ = ToSeconds(flac_->total_samples(), stream());
+  } else {
+    start_hash();
+    AKIN_RETURN_IF_ERROR(SurveyPackets(std::move(first), add_to_hash));
   }
-  if (!flac_) start_hash();
-
-  double ticks = flac_ ? flac_->total_samples() : 0;
-  size_t packets = flac_ ? flac_->count() : 0;
-  size_t bytes = 0;
-  size_t untimed_packets = 0;
-  for (; !flac_ && packet != nullptr; packet = survey_->Next()) {
-    XXH3_128bits_update(hash.get(), packet->data, packet->size);
-    const double seconds = Seconds(*packet);
-    ticks += static_cast<double>(packet->duration);
-    ++packets;
-    if (seconds <= 0) ++untimed_packets;
-    if (seconds < 0 || seconds > kMaxPacketSeconds || RestartsCodec(*packet, codec.codec_id)) {
-      can_skip_ = false;
-    }
-    bytes += packet->size + kOverheadBytesPerPacket;
-    kept_.push_back(std::move(packet));
-    if (bytes > kMaxKeptBytes) kept_.clear();
-  }
-  if (is_cancelled_()) return absl::CancelledError("cancelled");
-  if (packets == 0) return InvalidArgument("the file holds no audio data");
-  info_.duration_seconds = ticks * stream().time_base.num / stream().time_base.den;
-  // A damaged frame here and there has no duration either, and does no harm.
-  if (untimed_packets * 100 > packets) can_skip_ = false;
 
   XXH128_canonical_t digest;
   XXH128_canonicalFromHash(&digest, XXH3_128bits_digest(hash.get()));
@@ -77,14 +82,69 @@ absl::Status PacketSource::Survey() {
   return absl::OkStatus();
 }
 
-PacketSource::Cursor PacketSource::FlacCursor() const {
+absl::Status PacketSource::SurveyPackets(FfmpegPtr<AVPacket> first,
+                                         const std::function<void(absl::string_view)>& hash) {
+  SampleCounter counter(stream());
+  double ticks = 0;
+  double last_seconds = 0;
+  size_t packets = 0;
+  size_t untimed_packets = 0;
+  size_t bytes = 0;
+  for (FfmpegPtr<AVPacket> packet = std::move(first); packet != nullptr; packet = survey_->Next()) {
+    hash({reinterpret_cast<const char*>(packet->data), static_cast<size_t>(packet->size)});
+    const double seconds = StatedSeconds(*packet, stream());
+    ticks += static_cast<double>(packet->duration);
+    ++packets;
+    if (seconds <= 0) ++untimed_packets;
+    if (seconds < 0 || seconds > kMaxPacketSeconds ||
+        RestartsCodec(*packet, stream().codecpar->codec_id)) {
+      can_skip_ = false;
+    }
+    last_seconds = counter.CountSeconds(*packet);
+    times_.Add(*packet, stream(), last_seconds);
+    bytes += packet->size + kOverheadBytesPerPacket;
+    kept_.push_back(std::move(packet));
+    if (bytes > kMaxKeptBytes && kept_.size() > 2) kept_.erase(kept_.begin(), kept_.end() - 2);
+  }
+  if (is_cancelled_()) return absl::CancelledError("cancelled");
+  // A damaged frame here and there has no duration either, and does no harm.
+  if (untimed_packets * 100 > packets) can_skip_ = false;
+
+  info_.duration_seconds = times_.decoded_seconds();
+  if (can_skip_ && counter.is_sure() && last_seconds > kLongLastPacketSeconds) {
+    info_.duration_seconds += DecodeLast(stream(), kept_).value_or(last_seconds) - last_seconds;
+  }
+  if (bytes > kMaxKeptBytes) kept_.clear();
+  if (can_skip_ && !counter.is_sure()) AKIN_RETURN_IF_ERROR(TimeByDecoding());
+  // Rids the sum of its rounding errors.
+  const double rate_hz = std::max(stream().codecpar->sample_rate, 1);
+  info_.duration_seconds = std::round(info_.duration_seconds * rate_hz) / rate_hz;
+  if (!times_.is_usable()) can_skip_ = false;
+  end_seconds_ = times_.runs_as_stated() ? ToSeconds(ticks, stream()) : info_.duration_seconds;
+  return absl::OkStatus();
+}
+
+absl::Status PacketSource::TimeByDecoding() {
+  AKIN_ASSIGN_OR_RETURN(const Packets next, PacketsFromStart());
+  AKIN_ASSIGN_OR_RETURN(const FfmpegPtr<AVCodecContext> decoder, OpenDecoder(stream()));
+  times_ = PacketTimes();
+  for (const AVPacket* packet = next(0);
+       packet != nullptr && times_.decoded_seconds() <= kMaxDurationSeconds; packet = next(0)) {
+    if (is_cancelled_()) return absl::CancelledError("cancelled");
+    times_.Add(*packet, stream(), DecodedSeconds(*decoder, packet));
+  }
+  info_.duration_seconds = times_.decoded_seconds() + DecodedSeconds(*decoder, nullptr);
+  return absl::OkStatus();
+}
+
+PacketSource::Packets PacketSource::FlacPackets() const {
   return [this, next = size_t{0}, end_seconds = 0.0,
           packet = std::shared_ptr<AVPacket>(av_packet_alloc(), FfmpegDeleter())](
              double needed_from_seconds) mutable -> const AVPacket* {
     if (next == flac_->count()) return nullptr;
     const size_t frame = next++;
     packet->duration = flac_->SamplesOf(frame);
-    end_seconds += Seconds(*packet);
+    end_seconds += StatedSeconds(*packet, stream());
     if (end_seconds < needed_from_seconds - 1) return packet.get();
     FfmpegPtr<AVPacket> whole = flac_->Read(frame);
     if (whole == nullptr) return nullptr;
@@ -93,10 +153,10 @@ PacketSource::Cursor PacketSource::FlacCursor() const {
   };
 }
 
-absl::StatusOr<PacketSource::Cursor> PacketSource::FromStart() const {
-  if (flac_) return FlacCursor();
+absl::StatusOr<PacketSource::Packets> PacketSource::PacketsFromStart() const {
+  if (flac_) return FlacPackets();
   if (!kept_.empty()) {
-    return Cursor(
+    return Packets(
         [this, next = size_t{0}](double /*needed_from_seconds*/) mutable -> const AVPacket* {
           return next < kept_.size() ? kept_[next++].get() : nullptr;
         });
@@ -107,9 +167,19 @@ absl::StatusOr<PacketSource::Cursor> PacketSource::FromStart() const {
   };
   auto pass = std::make_shared<Pass>();
   AKIN_ASSIGN_OR_RETURN(pass->demuxer, Demuxer::Open(fd_, is_cancelled_));
-  return Cursor([pass](double /*needed_from_seconds*/) -> const AVPacket* {
+  return Packets([pass](double /*needed_from_seconds*/) -> const AVPacket* {
     pass->packet = pass->demuxer->Next();
     return pass->packet.get();
+  });
+}
+
+absl::StatusOr<PacketSource::Cursor> PacketSource::FromStart() const {
+  AKIN_ASSIGN_OR_RETURN(Packets next, PacketsFromStart());
+  return Cursor([this, next = std::move(next),
+                 place = PacketTimes::Place()](double needed_from_seconds) mutable -> TimedPacket {
+    const AVPacket* packet = next(needed_from_seconds);
+    if (packet == nullptr) return {};
+    return {packet, times_.Next(place, StatedSeconds(*packet, stream()))};
   });
 }
 

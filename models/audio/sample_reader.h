@@ -1,61 +1,33 @@
 #pragma once
 
-#include <cstdint>
-#include <functional>
-#include <optional>
-#include <span>
+#include <memory>
 #include <vector>
 
-#include "models/audio/downmixer.h"
-#include "models/audio/packet_source.h"
-#include "models/audio/resampler.h"
+#include "models/audio/decoding_pass.h"
 
 namespace akin {
 
-// Positions [begin, end) in samples at kSampleRateHz.
-struct SampleRange {
-  int64_t begin = 0;
-  int64_t end = 0;
-
-  int64_t size() const { return end - begin; }
-};
-
-// Decodes stretches of a file to mono at kSampleRateHz. Moving forward skips packets without
-// decoding them; moving back starts again from the first packet. Damaged packets are passed over.
+// Decodes stretches of a file, in any order, to mono at kSampleRateHz. To go back it leaves its
+// pass over the file where it is, and takes up one that it left further behind. A reader that looks
+// back in every track of an album therefore goes through the file twice, and not once a track.
 class SampleReader {
  public:
-  // Receives consecutive pieces, with the position of each. Returning false ends the read.
-  using Sink = std::function<bool(int64_t position, std::span<const float> samples)>;
-
   // `source` must outlive the reader.
   explicit SampleReader(const PacketSource& source) : source_(source) {}
 
   // Delivers less than `range` when the file ends first.
-  absl::Status Read(SampleRange range, const Sink& sink);
+  absl::Status Read(SampleRange range, const SampleSink& sink);
 
   // False for a file whose packets are all damaged.
   bool decoded_any() const { return decoded_any_; }
 
  private:
-  absl::Status Rewind();
-  // Replaces `pending_` with the next samples, skipping ahead when `wanted` is far away.
-  absl::Status Refill(int64_t wanted);
-  // A null packet drains the decoder.
-  absl::Status Decode(const AVPacket* packet);
+  absl::Status GoBackTo(int64_t begin);
 
   const PacketSource& source_;
-  PacketSource::Cursor next_packet_;
-  FfmpegPtr<AVCodecContext> decoder_;
-  FfmpegPtr<AVFrame> frame_{av_frame_alloc()};
-  Downmixer downmixer_;
-  std::optional<Resampler> resampler_;
-
-  double next_packet_seconds_ = 0;
-  bool skipped_ = false;  // Packets were skipped since the last decoded frame.
-  bool at_end_ = false;
+  std::vector<std::unique_ptr<DecodingPass>> passes_;
+  DecodingPass* current_ = nullptr;  // One of them.
   bool decoded_any_ = false;
-  std::vector<float> pending_;
-  int64_t pending_position_ = 0;
 };
 
 }  // namespace akin

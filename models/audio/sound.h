@@ -13,6 +13,8 @@ namespace akin {
 // Every model hears mono at this rate, or something derived from it.
 inline constexpr int kSampleRateHz = 22050;
 
+inline constexpr double kMaxDurationSeconds = 24 * 3600;
+
 // One mcRBM block: 39 frames of 64 ms at a 32 ms hop, 1.28 s, and a little for the resampler.
 inline constexpr size_t kMinSoundSamples = 28230;
 
@@ -39,10 +41,10 @@ struct Tags {
   bool operator==(const Tags&) const = default;
 };
 
-// What is known of a file before any of it is decoded.
+// What is known of a file before any of it is heard.
 struct SourceInfo {
   Tags tags;
-  // Measured from the packets, since headers lie.
+  // Of a full decode, to 50 ms. It is measured from the packets, since headers lie.
   double duration_seconds = 0;
   // 16 bytes that depend on the audio packets alone, so retagging does not change them.
   std::string audio_hash;
