@@ -15,6 +15,8 @@ function(akin_proto target name suffix)
 endfunction()
 
 akin_proto(akin_model_proto model pb --cpp_out=${generated})
+akin_proto(akin_training_proto training pb --cpp_out=${generated})
+target_link_libraries(akin_training_proto PUBLIC akin_model_proto)
 akin_proto(akin_decoder_proto decoder pb --cpp_out=${generated})
 akin_proto(akin_api_proto akin pb --cpp_out=${generated})
 akin_proto(akin_api_grpc akin grpc.pb --grpc_out=${generated}

@@ -1,6 +1,7 @@
 #pragma once
 
-// FFmpeg's headers, and owning pointers to its objects. Only models/audio includes this.
+// FFmpeg's headers, and owning pointers to its objects. Only models/audio includes this, and the
+// trainers' MP3 coding.
 
 extern "C" {
 #include <libavcodec/avcodec.h>

@@ -6,6 +6,7 @@
 
 #include "models/features/mel.h"
 #include "models/features/scattering.h"
+#include "models/features/statistics.h"
 
 namespace akin {
 namespace v1 {
@@ -27,6 +28,7 @@ struct TrackStatistics {
   std::vector<float> harmony;
 
   std::vector<float> Joined() const;
+  static TrackStatistics Of(Excerpts scattering, Excerpts mel, Excerpts magnitudes);
   // Tells the sizes.
   static TrackStatistics OfSilence(const Scattering& scattering);
 };
@@ -35,22 +37,22 @@ struct TrackStatistics {
 // matrix an excerpt. For one thread; `sound` must outlive it.
 class Spectra {
  public:
-  explicit Spectra(const Sound& sound) : sound_(sound) {}
-
-  const std::vector<Matrix>& Mel(const MelSpectrogram& mel) { return Fourier(mel).bands; }
-  const std::vector<Matrix>& LogScattering(const Scattering& scattering);
-
-  const TrackStatistics& Statistics(const Scattering& scattering);
-  // Of each stretch of about ten seconds, at half overlap.
-  std::vector<TrackStatistics> SegmentStatistics(const Scattering& scattering);
-
- private:
   struct FourierFrames {
     MelSettings settings;
     std::vector<Matrix> magnitudes;
     std::vector<Matrix> bands;
   };
 
+  explicit Spectra(const Sound& sound) : sound_(sound) {}
+
+  const std::vector<Matrix>& Mel(const MelSpectrogram& mel) { return Fourier(mel).bands; }
+  const std::vector<Matrix>& LogScattering(const Scattering& scattering);
+  // Those of which the statistics are taken.
+  const FourierFrames& StandardFourier();
+
+  const TrackStatistics& Statistics(const Scattering& scattering);
+
+ private:
   const FourierFrames& Fourier(const MelSpectrogram& mel);
 
   const Sound& sound_;

@@ -1,25 +1,8 @@
 #include "models/features/whitening.h"
 
-#include <cmath>
-
 #include "akin/v1/model.pb.h"
-#include "models/math/kernels.h"
 
 namespace akin {
-
-absl::StatusOr<Whitening> Whitening::Fit(const CovarianceSum& data, size_t component_count) {
-  const EigenSystem system = Eigenvectors(data.Covariance());
-  if (component_count > system.values.size() ||
-      !(system.values[component_count - 1] > 1e-6F * system.values.front())) {
-    return FailedPrecondition("the audio is too little or too uniform to give ", component_count,
-                              " principal components; add more music");
-  }
-  Whitening whitening{data.Mean(), Matrix(system.vectors.view().Rows(0, component_count))};
-  for (size_t c = 0; c < component_count; ++c) {
-    Scale(1 / std::sqrt(system.values[c]), whitening.projection.row(c));
-  }
-  return whitening;
-}
 
 absl::StatusOr<Whitening> Whitening::FromProto(const v1::Whitening& proto, size_t input_count) {
   Whitening whitening;

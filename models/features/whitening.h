@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "models/format/tensor.h"
-#include "models/math/eigenvectors.h"
 
 namespace akin {
 namespace v1 {
@@ -15,8 +14,6 @@ struct Whitening {
   std::vector<float> mean;
   Matrix projection;  // components x inputs
 
-  // FAILED_PRECONDITION when the data varies in fewer directions than `component_count`.
-  static absl::StatusOr<Whitening> Fit(const CovarianceSum& data, size_t component_count);
   static absl::StatusOr<Whitening> FromProto(const v1::Whitening& proto, size_t input_count);
   void ToProto(Precision precision, v1::Whitening& proto) const;
 

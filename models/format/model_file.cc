@@ -7,7 +7,6 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
-#include "common/files.h"
 
 namespace akin {
 namespace {
@@ -63,16 +62,6 @@ absl::Status Unseal(absl::string_view bytes, google::protobuf::MessageLite& mess
     return DataLoss("damaged model: its contents cannot be parsed");
   }
   return absl::OkStatus();
-}
-
-absl::Status WriteSealed(const std::filesystem::path& path,
-                         const google::protobuf::MessageLite& message) {
-  return WriteFileAtomically(path, Seal(message));
-}
-
-absl::Status ReadSealed(const std::filesystem::path& path, google::protobuf::MessageLite& message) {
-  AKIN_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path, kMaxModelBytes));
-  return WithContext(Unseal(bytes, message), path.string());
 }
 
 std::string Digest(absl::string_view bytes) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <string>
 
 #include "common/limits.h"
@@ -25,10 +24,6 @@ std::string Seal(const google::protobuf::MessageLite& message);
 // DATA_LOSS for bytes that are foreign, cut short or altered; FAILED_PRECONDITION for a newer
 // format.
 absl::Status Unseal(absl::string_view bytes, google::protobuf::MessageLite& message);
-
-absl::Status WriteSealed(const std::filesystem::path& path,
-                         const google::protobuf::MessageLite& message);
-absl::Status ReadSealed(const std::filesystem::path& path, google::protobuf::MessageLite& message);
 
 // 16 hex digits that identify `bytes`.
 std::string Digest(absl::string_view bytes);

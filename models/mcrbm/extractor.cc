@@ -26,10 +26,11 @@ std::vector<float> McRbmExtractor::Describe(std::span<const Matrix> spectrograms
   for (const Matrix& spectrogram : spectrograms) {
     blocks.AppendRows(Blocks(spectrogram, block_frames_, hop_frames_));
   }
-  McRbmPass pass(machine_);
-  pass.Run(whitening_.ToColumns(blocks));
+  McRbmUnits units;
+  units.SumInputs(machine_, whitening_.ToColumns(blocks));
+  units.Activate();
   std::vector<float> descriptor(dimensions());
-  pass.AddActivations(descriptor);
+  units.AddActivations(descriptor);
   Scale(1 / Sum(descriptor), descriptor);
   return descriptor;
 }

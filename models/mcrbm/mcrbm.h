@@ -5,7 +5,6 @@
 
 #include "models/format/tensor.h"
 #include "models/math/matrix.h"
-#include "models/math/random.h"
 
 // The mean-covariance restricted Boltzmann machine of Ranzato and Hinton (2010).
 //
@@ -25,6 +24,11 @@ enum class Topography {
   kRing,   // 1-D: seven neighbours, at a stride of four.
   kTorus,  // 2-D: three by three, at a stride of two. The count of units must be a square.
 };
+
+inline constexpr size_t kFactorsPerUnit = 4;
+
+// The factors that each covariance unit pools, one unit after another.
+std::vector<uint32_t> PooledFactors(Topography topography, size_t unit_count);
 
 // The defaults are the paper's, section 3.3.
 struct McRbmShape {
@@ -48,46 +52,28 @@ struct McRbm {
   std::vector<float> mean_bias;        // c
   std::vector<float> visible_bias;     // b
 
-  // `shape` must be valid.
-  static McRbm Initial(const McRbmShape& shape, Random& random);
   static absl::StatusOr<McRbm> FromProto(const v1::McRbmWeights& proto, size_t visible_count);
   void ToProto(Precision precision, v1::McRbmWeights& proto) const;
 
   size_t hidden_count() const { return covariance_bias.size() + mean_bias.size(); }
-  // Every table of weights, always in the same order.
-  std::vector<std::span<float>> Tables();
 };
 
-// Evaluates the machine on one batch after another, reusing its buffers. For one thread.
-class McRbmPass {
- public:
-  // `machine` must outlive the pass, and may change between calls to Run.
-  explicit McRbmPass(const McRbm& machine) : machine_(machine) {}
+// The hidden units of a batch, and the steps to them. Matrices are units x batch, and are reused
+// from one batch to the next.
+struct McRbmUnits {
+  std::vector<float> squared_lengths;  // |v|²
+  std::vector<float> inverse_lengths;  // 1/l
+  Matrix normalised;                   // v/l
+  Matrix factors;                      // f
+  Matrix covariance;
+  Matrix mean;
 
-  // Infers the hidden units of `visible` (visible x batch), which the calls below then refer to.
-  // Gives the free energy of each example, unless `energies` is null.
-  void Run(const Matrix& visible, std::vector<float>* energies = nullptr);
-
+  // Leaves the units' summed inputs in `covariance` and `mean`.
+  void SumInputs(const McRbm& machine, const Matrix& visible);
+  // Turns those into probabilities.
+  void Activate();
   // Adds each unit's probabilities over the batch to `sums`, covariance units first.
   void AddActivations(std::span<float> sums) const;
-  // dF/dv, visible x batch.
-  void VisibleGradient(Matrix& gradient);
-  // Adds sign × the sum of dF/dθ over the batch.
-  void AddWeightGradient(float sign, McRbm& gradient);
-
- private:
-  void Pool();
-  // Sets `gated_factors_` to (Pᵀ h_c) ∘ f.
-  void GateFactors();
-
-  const McRbm& machine_;
-  Matrix visible_;
-  std::vector<float> inverse_lengths_;
-  Matrix normalised_;
-  Matrix factors_;
-  Matrix gated_factors_;
-  Matrix covariance_units_;
-  Matrix mean_units_;
 };
 
 }  // namespace akin

@@ -1,7 +1,10 @@
-akin_folder(models/training/corpus USES models/analysis storage/search)
-akin_folder(models/training/neural USES models/neural PRIVATE ${LINEAR_LIBRARY} ${SVM_LIBRARY})
+akin_folder(models/training/files USES models/format PUBLIC akin_training_proto)
+akin_folder(models/training/corpus USES models/analysis models/training/files storage/search
+            PRIVATE PkgConfig::ffmpeg)
+akin_folder(models/training/neural USES models/neural models/training/files
+            PRIVATE ${LINEAR_LIBRARY} ${SVM_LIBRARY})
 akin_folder(models/training/mcrbm USES models/training/corpus)
-akin_folder(models/training/embedding USES models/training/corpus)
+akin_folder(models/training/embedding USES models/training/corpus models/training/neural)
 akin_folder(models/training/genre USES models/training/corpus models/training/neural)
 akin_folder(models/training/evaluation USES models/training/genre)
 akin_folder(models/training/reports USES models/training/evaluation

@@ -5,6 +5,7 @@
 #include "models/distance/descriptor_space.h"
 #include "models/features/spectra.h"
 #include "models/format/model_file.h"
+#include "models/training/files/sealed_files.h"
 #include "models/training/genre/pipeline.h"
 #include "models/training/reports/html_report.h"
 

@@ -1,6 +1,7 @@
 #include "absl/strings/str_join.h"
 #include "models/training/mcrbm/learner.h"
 #include "models/training/neural/fit.h"
+#include "models/training/neural/initialisation.h"
 #include "tests/benchmarks/benchmarks.h"
 
 namespace akin {
@@ -73,7 +74,7 @@ void MeasureNetwork(Bench& bench, ThreadPool& pool, const std::vector<size_t>& w
                     }};
   };
   Random random(1);
-  const Network network = Network::Initial(widths.front(), shapes, Initialisation::kScaled, random);
+  const Network network = InitialNetwork(widths.front(), shapes, Initialisation::kScaled, random);
   const double ms = MedianMilliseconds(1,
                                        [&] {
                                          Must(Fit(network, settings, draw, {pool, "training", {}}));

@@ -2,8 +2,8 @@
 #include <map>
 #include <set>
 
-#include "models/audio/variation.h"
 #include "models/features/statistics.h"
+#include "models/training/corpus/variation.h"
 #include "models/training/embedding/invariant_projection.h"
 #include "models/training/evaluation/statistics.h"
 #include "models/training/genre/calibration.h"

@@ -12,6 +12,7 @@
 #include "models/math/half.h"
 #include "models/math/kernels.h"
 #include "models/math/random.h"
+#include "models/training/mcrbm/initialisation.h"
 #include "tests/support/expect.h"
 #include "tests/support/synthetic_audio.h"
 
@@ -176,7 +177,7 @@ TEST(WhiteningTest, GivesUnitCovariance) {
   CovarianceSum sum;
   sum.Add(data.view().Rows(0, 10));
   sum.Add(data.view().Rows(10, 4000));
-  const Matrix white = Must(Whitening::Fit(sum, 6)).ToColumns(data);
+  const Matrix white = Must(FitWhitening(sum, 6)).ToColumns(data);
   for (size_t a = 0; a < 6; ++a) {
     for (size_t b = 0; b < 6; ++b) {
       EXPECT_NEAR(Dot(white.row(a), white.row(b)) / 4000, a == b ? 1 : 0, 1e-3);
@@ -187,7 +188,7 @@ TEST(WhiteningTest, GivesUnitCovariance) {
 TEST(WhiteningTest, RefusesDataOfTooLowARank) {
   CovarianceSum sum;
   sum.Add(RandomMatrix(4, 12, 6));
-  EXPECT_TRUE(Fails(Whitening::Fit(sum, 6), absl::StatusCode::kFailedPrecondition, "too little"));
+  EXPECT_TRUE(Fails(FitWhitening(sum, 6), absl::StatusCode::kFailedPrecondition, "too little"));
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "models/math/kernels.h"
+#include "models/training/mcrbm/initialisation.h"
 #include "models/training/mcrbm/learner.h"
 #include "tests/support/expect.h"
 
@@ -39,7 +40,7 @@ class McRbmTest : public testing::TestWithParam<Topography> {
  protected:
   McRbmTest() {
     random_.FillNormal(1, visible_.values());
-    for (const std::span<float> table : machine_.Tables()) {
+    for (const std::span<float> table : TablesOf(machine_)) {
       for (float& weight : table) weight += 0.3F * random_.Normal();
     }
   }
@@ -60,7 +61,7 @@ class McRbmTest : public testing::TestWithParam<Topography> {
 
   const McRbmShape shape_{kVisible, 9, 5, GetParam()};
   Random random_{1};
-  McRbm machine_ = McRbm::Initial(shape_, random_);
+  McRbm machine_ = InitialMcRbm(shape_, random_);
   Matrix visible_{kVisible, 3};
 };
 
@@ -76,22 +77,22 @@ TEST_P(McRbmTest, GradientsMatchFiniteDifferences) {
   Matrix visible_gradient;
   pass.VisibleGradient(visible_gradient);
   McRbm gradient = machine_;
-  for (const std::span<float> table : gradient.Tables()) std::ranges::fill(table, 0);
+  for (const std::span<float> table : TablesOf(gradient)) std::ranges::fill(table, 0);
   pass.AddWeightGradient(1, gradient);
 
   for (size_t i = 0; i < visible_.values().size(); ++i) {
     EXPECT_NEAR(visible_gradient.values()[i], Slope(visible_.values()[i]), 1e-3);
   }
-  for (size_t table = 0; table < gradient.Tables().size(); ++table) {
-    for (size_t i = 0; i < gradient.Tables()[table].size(); ++i) {
-      EXPECT_NEAR(gradient.Tables()[table][i], Slope(machine_.Tables()[table][i]), 1e-3)
+  for (size_t table = 0; table < TablesOf(gradient).size(); ++table) {
+    for (size_t i = 0; i < TablesOf(gradient)[table].size(); ++i) {
+      EXPECT_NEAR(TablesOf(gradient)[table][i], Slope(TablesOf(machine_)[table][i]), 1e-3)
           << "table " << table << ", entry " << i;
     }
   }
 }
 
 TEST_P(McRbmTest, EveryFactorStartsWithTheSameTotalWeight) {
-  const McRbm fresh = McRbm::Initial({310, 625, 512, GetParam()}, random_);
+  const McRbm fresh = InitialMcRbm({310, 625, 512, GetParam()}, random_);
   std::vector<float> totals(2500);
   for (size_t i = 0; i < fresh.pooled_factors.size(); ++i) {
     totals.at(fresh.pooled_factors[i]) += fresh.pooling.values()[i];

@@ -2,6 +2,7 @@
 
 #include "models/math/kernels.h"
 #include "models/training/neural/fit.h"
+#include "models/training/neural/initialisation.h"
 #include "models/training/neural/svm.h"
 #include "tests/support/expect.h"
 
@@ -49,7 +50,7 @@ class NetworkTest : public testing::Test {
                                            {3, Activation::kLinear},
                                            {8, Activation::kSigmoid},
                                            {2, Activation::kLinear}};
-  Network network_ = Network::Initial(2, shapes_, Initialisation::kScaled, random_);
+  Network network_ = InitialNetwork(2, shapes_, Initialisation::kScaled, random_);
 };
 
 TEST_F(NetworkTest, BackpropagationMatchesFiniteDifferences) {
@@ -62,18 +63,19 @@ TEST_F(NetworkTest, BackpropagationMatchesFiniteDifferences) {
       return batch.loss(pass.Forward(batch.inputs, dropout, same_mask), slopes);
     };
     loss();
-    Network gradient = network_.Zeroed();
+    Network gradient = Zeroed(network_);
     pass.Backward(slopes, gradient);
-    for (size_t table = 0; table < gradient.Tables().size(); ++table) {
-      EXPECT_GT(Dot(gradient.Tables()[table], gradient.Tables()[table]), 1e-4);
-      for (size_t i = 0; i < gradient.Tables()[table].size(); ++i) {
-        float& weight = network_.Tables()[table][i];
+    for (size_t table = 0; table < TablesOf(gradient).size(); ++table) {
+      EXPECT_GT(Dot(TablesOf(gradient)[table], TablesOf(gradient)[table]), 1e-4);
+      for (size_t i = 0; i < TablesOf(gradient)[table].size(); ++i) {
+        float& weight = TablesOf(network_)[table][i];
         const float original = std::exchange(weight, weight + 2e-3F);
         const float above = loss();
         weight = original - 2e-3F;
         const float below = loss();
         weight = original;
-        EXPECT_NEAR(gradient.Tables()[table][i], (above - below) / 4e-3, 5e-4) << table << " " << i;
+        EXPECT_NEAR(TablesOf(gradient)[table][i], (above - below) / 4e-3, 5e-4)
+            << table << " " << i;
       }
     }
   }
@@ -92,7 +94,7 @@ TEST_F(NetworkTest, AFinishedCheckpointIsNotTrainedAgain) {
   const TempFolder folder;
   Network first = Must(Train({.steps = 20}, DrawQuadrants, folder / "state"));
   Network second = Must(Train({.steps = 20}, nullptr, folder / "state"));
-  EXPECT_TRUE(std::ranges::equal(first.Tables()[0], second.Tables()[0]));
+  EXPECT_TRUE(std::ranges::equal(TablesOf(first)[0], TablesOf(second)[0]));
 }
 
 TEST_F(NetworkTest, DivergenceIsReported) {

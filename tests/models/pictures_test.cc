@@ -1,4 +1,5 @@
 #include "models/math/random.h"
+#include "models/training/mcrbm/initialisation.h"
 #include "models/training/reports/chart.h"
 #include "models/training/reports/filters.h"
 #include "tests/support/programs.h"
@@ -12,7 +13,7 @@ TEST(PicturesTest, UnwhiteningUndoesWhitening) {
   for (size_t r = 0; r < examples.rows(); ++r) examples(r, 0) += 5 * examples(r, 1);
   CovarianceSum sum;
   sum.Add(examples);
-  const Whitening whitening = Must(Whitening::Fit(sum, 6));
+  const Whitening whitening = Must(FitWhitening(sum, 6));
   const Matrix back = Unwhitened(Transpose(whitening.ToColumns(examples)), whitening);
   for (size_t c = 0; c < 6; ++c) EXPECT_NEAR(back(7, c), examples(7, c) - whitening.mean[c], 1e-3);
 }

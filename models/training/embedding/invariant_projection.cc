@@ -4,6 +4,7 @@
 
 #include "models/math/eigenvectors.h"
 #include "models/math/kernels.h"
+#include "models/training/neural/initialisation.h"
 
 namespace akin {
 namespace {
@@ -19,7 +20,7 @@ Matrix RandomRotation(size_t size) {
 
 Projection FitInvariantProjection(std::span<const Matrix> clips, size_t dimensions, float ridge) {
   Matrix views = JoinRows(clips);
-  Projection projection{Standardiser::Fit(views), {}, 0};
+  Projection projection{FitStandardiser(views), {}, 0};
   projection.scaling.Apply(views.values());
   CovarianceSum total;
   total.Add(views);

@@ -8,10 +8,11 @@
 #include "common/files.h"
 #include "models/analysis/model_files.h"
 #include "models/audio/conditioning.h"
-#include "models/audio/variation.h"
 #include "models/distance/descriptor_space.h"
 #include "models/format/model_file.h"
+#include "models/training/corpus/variation.h"
 #include "models/training/embedding/invariant_projection.h"
+#include "models/training/files/sealed_files.h"
 
 namespace akin {
 namespace {

@@ -3,12 +3,14 @@
 #include <set>
 
 #include "akin/v1/model.pb.h"
+#include "akin/v1/training.pb.h"
 #include "common/text.h"
 #include "models/audio/decode.h"
-#include "models/audio/variation.h"
 #include "models/features/spectra.h"
 #include "models/format/model_file.h"
 #include "models/format/tensor.h"
+#include "models/training/corpus/variation.h"
+#include "models/training/files/sealed_files.h"
 #include "models/training/genre/not_music.h"
 
 namespace akin {
@@ -18,6 +20,30 @@ namespace fs = std::filesystem;
 
 constexpr size_t kGeneratedSounds = 200;
 constexpr double kSpeedChange = 0.06;
+constexpr double kSegmentSamples = 10 * kSampleRateHz;
+
+// Of each stretch of about ten seconds, at half overlap. `spectra` are those of `sound`.
+std::vector<TrackStatistics> SegmentStatistics(const Sound& sound, Spectra& spectra,
+                                               const Scattering& scattering) {
+  const Spectra::FourierFrames& fourier = spectra.StandardFourier();
+  std::vector<TrackStatistics> segments;
+  for (size_t e = 0; e < sound.excerpts.size(); ++e) {
+    const double share = std::min(1.0, kSegmentSamples / sound.excerpts[e].size());
+    const auto count = static_cast<size_t>(2 / share - 0.5);
+    for (size_t index = 0; index < count; ++index) {
+      const double start = (1 - share) * index / std::max<size_t>(count - 1, 1);
+      const auto cut = [&](const std::vector<Matrix>& excerpts) {
+        const size_t rows = excerpts[e].rows();
+        const auto begin = static_cast<size_t>(start * rows);
+        return std::vector{
+            Matrix(excerpts[e].view().Rows(begin, begin + static_cast<size_t>(share * rows)))};
+      };
+      segments.push_back(TrackStatistics::Of(cut(spectra.LogScattering(scattering)),
+                                             cut(fourier.bands), cut(fourier.magnitudes)));
+    }
+  }
+  return segments;
+}
 
 class Extractor {
  public:
@@ -85,7 +111,7 @@ class Extractor {
   void AddClip(const Sound& sound, v1::CachedFeatures& features) const {
     Spectra spectra(sound);
     Matrix statistics(AsRow(spectra.Statistics(scattering_).Joined()));
-    for (const TrackStatistics& segment : spectra.SegmentStatistics(scattering_)) {
+    for (const TrackStatistics& segment : SegmentStatistics(sound, spectra, scattering_)) {
       statistics.AppendRow(segment.Joined());
     }
     v1::CachedFeatures::Clip& clip = *features.add_clips();

@@ -5,6 +5,7 @@
 
 #include "models/format/model_file.h"
 #include "models/math/kernels.h"
+#include "models/training/neural/initialisation.h"
 
 namespace akin {
 namespace {
@@ -50,7 +51,7 @@ GenreStages::GenreStages(const GenreWorkshop& workshop, const Items& items, std:
       sampler_(workshop.data, items, settings_) {
   Random random(settings_.seed);
   const Matrix stacked = sampler_.StackedFrames(kScalingExamples, random).examples;
-  frame_scaling_ = Standardiser::Fit(stacked.view().Cols(0, stacked.cols() / kStackedFrames));
+  frame_scaling_ = FitStandardiser(stacked.view().Cols(0, stacked.cols() / kStackedFrames));
 
   std::string identity =
       absl::StrCat(AKIN_VERSION, workshop.data.summary.digest, settings_.ToString(), " ",
@@ -90,7 +91,7 @@ absl::StatusOr<Network> GenreStages::Learn(const std::string& stage, std::vector
   const std::filesystem::path checkpoint =
       workshop_.folder.empty() ? "" : workshop_.folder / (Digest(digest_ + stage) + ".checkpoint");
   return Fit(
-      Network::Initial(input_count, hidden, scheme, random), fit,
+      InitialNetwork(input_count, hidden, scheme, random), fit,
       [&](size_t count, Random& own) { return ToExamples(draw(count, own), classes, mixing, own); },
       {workshop_.pool, name_ + stage, checkpoint,
        workshop_.curves == nullptr ? nullptr : &(*workshop_.curves)[stage]});
@@ -210,13 +211,13 @@ absl::StatusOr<GenreClassifier> GenreStages::TrainClassifier() const {
   classifier.frame_scaling = frame_scaling_;
   AKIN_ASSIGN_OR_RETURN(classifier.extractor, TrainExtractor());
   Random random(settings_.seed);
-  classifier.feature_scaling = Standardiser::Fit(
-      classifier.extractor.Apply(ScaledFrames(kScalingExamples, random).examples));
+  classifier.feature_scaling =
+      FitStandardiser(classifier.extractor.Apply(ScaledFrames(kScalingExamples, random).examples));
   AKIN_ASSIGN_OR_RETURN(classifier.frame_classifier,
                         TrainFrameClassifier(classifier, settings_.classifier));
   if (settings_.combined) {
     classifier.statistics_scaling =
-        Standardiser::Fit(sampler_.Statistics(kScalingExamples, random).examples);
+        FitStandardiser(sampler_.Statistics(kScalingExamples, random).examples);
     AKIN_ASSIGN_OR_RETURN(classifier.track_classifier,
                           TrainTrackClassifier(classifier.statistics_scaling));
   }

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "models/math/kernels.h"
+#include "models/training/mcrbm/initialisation.h"
 
 namespace akin {
 namespace {
@@ -24,7 +25,7 @@ constexpr float kDivergedRejectionRate = 0.999F;
 McRbmState McRbmState::Initial(const McRbmShape& shape, const McRbmSchedule& schedule) {
   Random random(schedule.seed);
   McRbmState state;
-  state.machine = McRbm::Initial(shape, random);
+  state.machine = InitialMcRbm(shape, random);
   state.chains = Matrix(shape.visible_count, schedule.batch_size);
   random.FillNormal(1, state.chains.values());
   return state;
@@ -49,7 +50,7 @@ absl::Status McRbmLearner::Update() {
   Descend();
   ++state_.updates_done;
 
-  if (!std::ranges::all_of(state_.machine.Tables(), AllFinite) ||
+  if (!std::ranges::all_of(TablesOf(state_.machine), AllFinite) ||
       !(state_.filter_length < kDivergedFilterLength) ||
       state_.sampler.rejection_rate > kDivergedRejectionRate) {
     return absl::AbortedError(absl::StrCat("training diverged at update ", state_.updates_done,
@@ -63,7 +64,7 @@ void McRbmLearner::ComputeGradient(size_t begin, size_t end, Shard& shard) {
   for (size_t slot = begin; slot < end; ++slot) {
     randoms.emplace_back(schedule_.seed, (state_.updates_done + 1) * schedule_.batch_size + slot);
   }
-  for (const std::span<float> table : shard.gradient.Tables()) std::ranges::fill(table, 0);
+  for (const std::span<float> table : TablesOf(shard.gradient)) std::ranges::fill(table, 0);
   shard.pass.Run(draw_(randoms));
   shard.pass.AddWeightGradient(1, shard.gradient);
 
@@ -85,7 +86,7 @@ void McRbmLearner::Descend() {
   const size_t epoch = state_.updates_done / schedule_.updates_per_epoch;
   const bool frozen = epoch < schedule_.frozen_epochs;
   const size_t slowdown = std::max<size_t>(1, epoch / kEpochsPerAnnealingStep);
-  const std::vector<std::span<float>> tables = state_.machine.Tables();
+  const std::vector<std::span<float>> tables = TablesOf(state_.machine);
   for (size_t table = 0; table < tables.size(); ++table) {
     if (frozen && table == kPoolingTable) continue;
     const float rate =
@@ -94,7 +95,7 @@ void McRbmLearner::Descend() {
       const float shrink = rate * kL1Weights[table];
       for (float& weight : tables[table]) weight -= std::copysign(shrink, weight);
     }
-    for (Shard& shard : shards_) AddScaled(shard.gradient.Tables()[table], -rate, tables[table]);
+    for (Shard& shard : shards_) AddScaled(TablesOf(shard.gradient)[table], -rate, tables[table]);
   }
   Constrain(!frozen);
 }

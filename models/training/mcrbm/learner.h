@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "common/parallel.h"
-#include "models/mcrbm/mcrbm.h"
+#include "models/training/mcrbm/gradients.h"
 #include "models/training/mcrbm/hmc.h"
 
 namespace akin {

@@ -5,11 +5,14 @@
 
 #include "absl/strings/str_format.h"
 #include "akin/v1/model.pb.h"
+#include "akin/v1/training.pb.h"
 #include "common/files.h"
 #include "common/progress_bar.h"
 #include "models/distance/descriptor_space.h"
 #include "models/format/model_file.h"
 #include "models/mcrbm/extractor.h"
+#include "models/training/files/sealed_files.h"
+#include "models/training/mcrbm/initialisation.h"
 
 namespace akin {
 namespace {
@@ -66,7 +69,7 @@ absl::StatusOr<Training> Begin(const McRbmJob& job, const BlockPool& blocks) {
     while (examples.rows() < kWhiteningBatchBlocks) examples.AppendRow(blocks.Draw(random));
     covariance.Add(examples);
   }
-  AKIN_ASSIGN_OR_RETURN(Whitening whitening, Whitening::Fit(covariance, job.shape.visible_count));
+  AKIN_ASSIGN_OR_RETURN(Whitening whitening, FitWhitening(covariance, job.shape.visible_count));
   return Training{std::move(whitening), McRbmState::Initial(job.shape, job.schedule)};
 }
 

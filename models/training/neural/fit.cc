@@ -5,9 +5,11 @@
 #include <cmath>
 
 #include "akin/v1/model.pb.h"
+#include "akin/v1/training.pb.h"
 #include "common/progress_bar.h"
 #include "models/format/model_file.h"
 #include "models/math/kernels.h"
+#include "models/training/files/sealed_files.h"
 
 namespace akin {
 namespace {
@@ -123,7 +125,7 @@ void Descend(const FitSettings& settings, size_t part, size_t parts, std::span<N
 
 absl::StatusOr<Network> Fit(Network network, const FitSettings& settings, const DrawExamples& draw,
                             const FitContext& context) {
-  const Network zeroed = network.Zeroed();
+  const Network zeroed = Zeroed(network);
   State state{std::move(network), zeroed, zeroed, 0, {}};
   const bool saves = !context.checkpoint.empty();
   const bool resumes = saves && std::filesystem::exists(context.checkpoint);

@@ -5,7 +5,8 @@
 #include <string>
 
 #include "common/parallel.h"
-#include "models/neural/network.h"
+#include "models/training/neural/backpropagation.h"
+#include "models/training/neural/initialisation.h"
 
 namespace akin {
 

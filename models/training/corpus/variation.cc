@@ -1,4 +1,4 @@
-#include "models/audio/variation.h"
+#include "models/training/corpus/variation.h"
 
 #include <algorithm>
 #include <array>
