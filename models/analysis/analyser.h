@@ -3,26 +3,18 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "models/analysis/analysis.h"
 #include "models/analysis/model_files.h"
-#include "models/audio/fingerprint.h"
 #include "models/audio/sound.h"
 #include "models/distance/descriptor_space.h"
-#include "models/genre/prediction.h"
 
 namespace akin {
 
-// All that the models make of one track. Descriptors are finite, and rounded to half precision as
-// they are stored, so that a track and its upload give the same answers.
-struct Analysis {
-  std::map<Role, std::vector<float>> descriptors;
-  GenrePrediction genre;
-  Fingerprint fingerprint;
-
-  bool operator==(const Analysis&) const = default;
-};
+class Extractor;
 
 struct ModelSummary {
   std::string id;  // The digest of its file.
@@ -31,32 +23,38 @@ struct ModelSummary {
   std::string settings;
   // Of a classifier.
   std::vector<std::string> genres;
+  Excerpting excerpting;
 };
 
 // The one way from sound to descriptors, for the server and the evaluator alike. Immutable, so
 // thread-safe.
 class Analyser {
  public:
-  // DATA_LOSS or FAILED_PRECONDITION names the role whose model cannot be used.
+  // Of any roles. DATA_LOSS or FAILED_PRECONDITION names the role whose model cannot be used.
   static absl::StatusOr<std::shared_ptr<const Analyser>> Create(const ModelFiles& files);
   ~Analyser();
 
   const std::map<Role, ModelSummary>& models() const { return models_; }
+  // The ways in which a stretch must be heard, for a Listener. The fingerprint needs the standard
+  // one, and so do most models.
+  const std::set<Excerpting>& excerptings() const { return excerptings_; }
 
+  // FAILED_PRECONDITION if `sounds` lacks one of excerptings().
+  absl::StatusOr<Analysis> Analyse(const Sounds& sounds) const;
+  // Of a stretch that was heard in the standard way alone.
   absl::StatusOr<Analysis> Analyse(const Sound& sound) const;
-  // Only that part of it.
-  GenrePrediction PredictGenre(const Sound& sound) const;
+  // Only that part of it, which is empty without a classifier or the sound that it needs.
+  GenrePrediction PredictGenre(const Sounds& sounds) const;
   // Whether a stored analysis has all that Analyse gives, of the right sizes and finite.
   bool IsWhole(const Analysis& analysis) const;
 
  private:
-  struct Extractors;
-
   Analyser();
   absl::Status Load(Role role, const std::string& bytes);
 
   std::map<Role, ModelSummary> models_;
-  std::unique_ptr<Extractors> extractors_;
+  std::map<Role, std::unique_ptr<const Extractor>> extractors_;
+  std::set<Excerpting> excerptings_ = {Excerpting()};
 };
 
 }  // namespace akin

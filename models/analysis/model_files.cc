@@ -4,52 +4,17 @@
 
 #include "akin/v1/model.pb.h"
 #include "common/files.h"
+#include "models/analysis/extractors.h"
 #include "models/format/model_file.h"
 
 namespace akin {
-namespace {
 
 namespace fs = std::filesystem;
 
-absl::StatusOr<Role> RoleOf(const std::string& bytes) {
+absl::Status AddModelFile(std::string bytes, ModelFiles& files) {
   v1::Model model;
   AKIN_RETURN_IF_ERROR(Unseal(bytes, model));
-  switch (model.role_case()) {
-    case v1::Model::kMcrbm:
-      return Role::kMcRbm;
-    case v1::Model::kBottleneck:
-      return Role::kBottleneck;
-    case v1::Model::kEmbedding:
-      return Role::kDefault;
-    case v1::Model::ROLE_NOT_SET:
-      break;
-  }
-  return FailedPrecondition("not a kind of model that this release knows");
-}
-
-}  // namespace
-
-const char* RoleName(Role role) {
-  switch (role) {
-    case Role::kMcRbm:
-      return "mcrbm";
-    case Role::kBottleneck:
-      return "bottleneck";
-    case Role::kDefault:
-      return "default";
-  }
-  return "";
-}
-
-absl::StatusOr<Role> RoleNamed(absl::string_view name) {
-  for (const Role role : kRoles) {
-    if (name == RoleName(role)) return role;
-  }
-  return InvalidArgument("there is no descriptor named \"", name, "\"");
-}
-
-absl::Status AddModelFile(std::string bytes, ModelFiles& files) {
-  AKIN_ASSIGN_OR_RETURN(const Role role, RoleOf(bytes));
+  AKIN_ASSIGN_OR_RETURN(const Role role, RoleOf(model));
   if (files.emplace(role, std::move(bytes)).second) return absl::OkStatus();
   return InvalidArgument("there are two ", RoleName(role), " models; keep one");
 }

@@ -1,22 +1,13 @@
 #pragma once
 
-#include <array>
 #include <filesystem>
 #include <map>
 #include <string>
 
+#include "common/role.h"
 #include "common/status.h"
 
 namespace akin {
-
-// What a model is for. Each role yields one descriptor.
-enum class Role { kMcRbm, kBottleneck, kDefault };
-
-inline constexpr std::array kRoles = {Role::kMcRbm, Role::kBottleneck, Role::kDefault};
-
-// Also the role's name in a database, so it never changes.
-const char* RoleName(Role role);
-absl::StatusOr<Role> RoleNamed(absl::string_view name);
 
 // The bytes of model files, at most one a role.
 using ModelFiles = std::map<Role, std::string>;

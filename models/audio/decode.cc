@@ -23,6 +23,16 @@ absl::StatusOr<double> MeasureByDecoding(const PacketSource& source) {
   return static_cast<double>(end) / kSampleRateHz;
 }
 
+absl::StatusOr<Sounds> ReadEachWay(std::map<Excerpting, ExcerptReader>& readers,
+                                   const TimeRange& stretch, double end_seconds) {
+  const SampleRange range{ToSamples(stretch.start_seconds), ToSamples(stretch.end_seconds)};
+  Sounds sounds;
+  for (auto& [excerpting, reader] : readers) {
+    AKIN_ASSIGN_OR_RETURN(sounds[excerpting], reader.Read(range, ToSamples(end_seconds)));
+  }
+  return sounds;
+}
+
 absl::Status Decode(int fd, const Listener& listener, const IsCancelled& is_cancelled) {
   AKIN_ASSIGN_OR_RETURN(const auto source, PacketSource::Open(fd, is_cancelled));
   SourceInfo info = source->info();
@@ -35,13 +45,14 @@ absl::Status Decode(int fd, const Listener& listener, const IsCancelled& is_canc
     return InvalidArgument("the audio is longer than the limit of 24 hours");
   }
   AKIN_ASSIGN_OR_RETURN(const std::vector<TimeRange> stretches, listener.choose(info));
-  ExcerptReader reader(*source);
+  std::map<Excerpting, ExcerptReader> readers;
+  for (const Excerpting& excerpting : listener.excerptings) {
+    readers.try_emplace(excerpting, *source, excerpting);
+  }
   for (size_t index = 0; index < stretches.size(); ++index) {
-    const TimeRange& stretch = stretches[index];
-    absl::StatusOr<Sound> sound = reader.Read(
-        {ToSamples(stretch.start_seconds), ToSamples(stretch.end_seconds)}, ToSamples(end_seconds));
+    absl::StatusOr<Sounds> sounds = ReadEachWay(readers, stretches[index], end_seconds);
     if (is_cancelled()) return absl::CancelledError();
-    AKIN_RETURN_IF_ERROR(listener.hear(index, std::move(sound)));
+    AKIN_RETURN_IF_ERROR(listener.hear(index, std::move(sounds)));
   }
   return absl::OkStatus();
 }
@@ -54,19 +65,25 @@ absl::Status DecodeAudio(int fd, const Listener& listener, const IsCancelled& is
   return !status.ok() && is_cancelled() ? absl::CancelledError("cancelled") : status;
 }
 
-absl::StatusOr<Recording> DecodeFile(const std::filesystem::path& path) {
+absl::StatusOr<FileSounds> HearFile(const std::filesystem::path& path,
+                                    const std::set<Excerpting>& excerptings) {
   AKIN_ASSIGN_OR_RETURN(const UniqueFd file, OpenForReading(path));
-  Recording recording;
+  FileSounds heard;
   const auto choose = [&](const SourceInfo& info) {
-    recording.info = info;
+    heard.info = info;
     return std::vector<TimeRange>(1);
   };
-  const auto hear = [&](size_t /*index*/, absl::StatusOr<Sound> sound) -> absl::Status {
-    AKIN_ASSIGN_OR_RETURN(recording.sound, std::move(sound));
+  const auto hear = [&](size_t /*index*/, absl::StatusOr<Sounds> sounds) -> absl::Status {
+    AKIN_ASSIGN_OR_RETURN(heard.sounds, std::move(sounds));
     return absl::OkStatus();
   };
-  AKIN_RETURN_IF_ERROR(DecodeAudio(file.get(), {choose, hear}));
-  return recording;
+  AKIN_RETURN_IF_ERROR(DecodeAudio(file.get(), {choose, hear, excerptings}));
+  return heard;
+}
+
+absl::StatusOr<Recording> DecodeFile(const std::filesystem::path& path) {
+  AKIN_ASSIGN_OR_RETURN(FileSounds heard, HearFile(path, {Excerpting()}));
+  return Recording{std::move(heard.info), std::move(heard.sounds.at(Excerpting()))};
 }
 
 }  // namespace akin

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <set>
 #include <vector>
 
 #include "common/cancellation.h"
@@ -14,8 +15,11 @@ namespace akin {
 struct Listener {
   // Which stretches to hear, best in rising order. None ends the call before anything is decoded.
   std::function<absl::StatusOr<std::vector<TimeRange>>(const SourceInfo&)> choose;
-  // The sound of each stretch in turn, or why it has none. A failure returned ends the call.
-  std::function<absl::Status(size_t stretch_index, absl::StatusOr<Sound> sound)> hear;
+  // The sounds of each stretch in turn, or why it lacks one. A failure returned ends the call.
+  std::function<absl::Status(size_t stretch_index, absl::StatusOr<Sounds> sounds)> hear;
+  // Every stretch is heard in each of these ways, just as if no other were asked for. There is at
+  // least one, and all are valid. They are read once `choose` has answered.
+  std::set<Excerpting> excerptings = {Excerpting()};
 };
 
 // The one way from bytes to sound. It reads nothing but `fd`, a seekable file, in memory that does
@@ -24,6 +28,14 @@ absl::Status DecodeAudio(int fd, const Listener& listener,
                          const IsCancelled& is_cancelled = NeverCancelled);
 
 // A whole file heard as one track.
+struct FileSounds {
+  SourceInfo info;
+  Sounds sounds;
+};
+absl::StatusOr<FileSounds> HearFile(const std::filesystem::path& path,
+                                    const std::set<Excerpting>& excerptings);
+
+// The same, in the standard way alone.
 struct Recording {
   SourceInfo info;
   Sound sound;

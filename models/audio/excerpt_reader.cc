@@ -7,10 +7,6 @@
 namespace akin {
 namespace {
 
-constexpr int64_t kExcerptCount = 6;
-constexpr int64_t kExcerptSamples = 10 * kSampleRateHz;
-// Up to this length a stretch is heard whole; excerpts would leave out next to nothing.
-constexpr int64_t kWholeSamples = 63 * kSampleRateHz;
 constexpr int64_t kLongestMappedPauseSamples = kSampleRateHz;
 
 // The first to the last sample that stands out of silence; empty when there is none.
@@ -23,28 +19,40 @@ SampleRange SoundIn(int64_t position, std::span<const float> samples) {
   return {position + static_cast<int64_t>(begin), position + static_cast<int64_t>(end)};
 }
 
-bool HasLongSilence(const std::vector<float>& excerpt) {
-  int silent_seconds = 0;
+// Whether four tenths of an excerpt of `samples` are silent.
+bool HasLongSilence(const std::vector<float>& excerpt, int64_t samples) {
+  int64_t silent_seconds = 0;
   for (size_t end = kSampleRateHz; end <= excerpt.size(); end += kSampleRateHz) {
     if (Swing(std::span(excerpt).subspan(end - kSampleRateHz, kSampleRateHz)) <= kSilentSwing) {
       ++silent_seconds;
     }
   }
-  return silent_seconds >= 4;
+  return 10 * silent_seconds * kSampleRateHz >= 4 * samples;
 }
 
 }  // namespace
 
+ExcerptReader::ExcerptReader(const PacketSource& source, const Excerpting& excerpting)
+    : excerpt_count_(excerpting.excerpt_count),
+      excerpt_samples_(excerpting.excerpt_seconds * kSampleRateHz),
+      whole_samples_(excerpting.whole_seconds * kSampleRateHz),
+      can_skip_(source.can_skip()),
+      scout_(source),
+      reader_(source) {}
+
 absl::StatusOr<Sound> ExcerptReader::Read(SampleRange stretch, int64_t file_end) {
   Excerpts excerpts;
-  if (std::min(stretch.end, file_end) - stretch.begin <= kWholeSamples) {
-    stretch.end = std::min(stretch.end, stretch.begin + kWholeSamples);
+  if (std::min(stretch.end, file_end) - stretch.begin <= whole_samples_) {
+    stretch.end = std::min(stretch.end, stretch.begin + whole_samples_);
     AKIN_RETURN_IF_ERROR(Append(stretch, excerpts.emplace_back()));
   } else {
     stretch.end = std::min(stretch.end, file_end);
     AKIN_ASSIGN_OR_RETURN(const SampleRange bounds, FindBounds(stretch));
     AKIN_ASSIGN_OR_RETURN(excerpts, ReadSpread({bounds}));
-    if (bounds.size() > kWholeSamples && std::ranges::any_of(excerpts, HasLongSilence)) {
+    const auto has_long_silence = [&](const std::vector<float>& excerpt) {
+      return HasLongSilence(excerpt, excerpt_samples_);
+    };
+    if (bounds.size() > whole_samples_ && std::ranges::any_of(excerpts, has_long_silence)) {
       AKIN_ASSIGN_OR_RETURN(const std::vector<SampleRange> sounding, MapSound(bounds));
       AKIN_ASSIGN_OR_RETURN(excerpts, ReadSpread(sounding));
     }
@@ -101,8 +109,8 @@ absl::StatusOr<ExcerptReader::Excerpts> ExcerptReader::ReadSpread(
   // Positions below count sounding samples only, as if the silences were cut out.
   int64_t total = 0;
   for (const SampleRange& part : sounding) total += part.size();
-  const int64_t count = total <= kWholeSamples ? 1 : kExcerptCount;
-  const int64_t size = count == 1 ? total : kExcerptSamples;
+  const int64_t count = total <= whole_samples_ ? 1 : excerpt_count_;
+  const int64_t size = count == 1 ? total : excerpt_samples_;
 
   Excerpts excerpts(count);
   for (int64_t index = 0; index < count; ++index) {

@@ -6,13 +6,12 @@
 
 namespace akin {
 
-// Chooses and decodes what the models hear of a stretch: all of a short one, and six excerpts of
-// ten seconds spread over the sounding part of a long one. Stretches asked for in rising order cost
-// a few passes over the file in all, however many they are.
+// Chooses and decodes what a model hears of a stretch. Stretches asked for in rising order cost a
+// few passes over the file in all, however many they are.
 class ExcerptReader {
  public:
-  explicit ExcerptReader(const PacketSource& source)
-      : can_skip_(source.can_skip()), scout_(source), reader_(source) {}
+  // `source` must outlive the reader, and `excerpting` must be valid.
+  ExcerptReader(const PacketSource& source, const Excerpting& excerpting);
 
   // `stretch` may reach past the end of the file, which is at `file_end`.
   absl::StatusOr<Sound> Read(SampleRange stretch, int64_t file_end);
@@ -27,6 +26,9 @@ class ExcerptReader {
   absl::StatusOr<Excerpts> ReadSpread(const std::vector<SampleRange>& sounding);
   absl::Status Append(SampleRange range, std::vector<float>& samples);
 
+  const int64_t excerpt_count_;
+  const int64_t excerpt_samples_;
+  const int64_t whole_samples_;
   const bool can_skip_;
   // The scout looks ahead for silence, so that the reader seldom has to turn back.
   SampleReader scout_;

@@ -6,8 +6,8 @@
 #include <bit>
 #include <cstring>
 #include <memory>
-#include <mutex>
 
+#include "absl/synchronization/mutex.h"
 #include "models/audio/resampler.h"
 #include "models/math/kernels.h"
 
@@ -28,18 +28,27 @@ constexpr double kMatchBelow = 0.16;
 // Against itself a second later. Music differs by 0.3 or more, and a drone by next to nothing.
 constexpr double kMinChange = 0.2;
 
+// Making and freeing a context is not thread-safe with every FFT library that it may use.
+ABSL_CONST_INIT absl::Mutex setup_mutex(absl::kConstInit);
+
+ChromaprintContext* NewContext() {
+  const absl::MutexLock lock(&setup_mutex);
+  return chromaprint_new(CHROMAPRINT_ALGORITHM_TEST2);
+}
+
+void FreeContext(ChromaprintContext* context) {
+  const absl::MutexLock lock(&setup_mutex);
+  chromaprint_free(context);
+}
+
 Words Chromaprint(std::span<const float> samples) {
   const std::vector<float> slower = Resample(samples, kSampleRateHz, kRateHz);
   std::vector<int16_t> pcm(slower.size());
   std::ranges::transform(slower, pcm.begin(), [](float sample) {
     return static_cast<int16_t>((sample < -1 ? -1 : sample > 1 ? 1 : sample) * 32767);
   });
-  // Making and freeing a context is not thread-safe with every FFT library that it may use.
-  static std::mutex setup;
-  std::unique_lock lock(setup);
-  const std::unique_ptr<ChromaprintContext, decltype(&chromaprint_free)> context(
-      chromaprint_new(CHROMAPRINT_ALGORITHM_TEST2), chromaprint_free);
-  lock.unlock();
+  const std::unique_ptr<ChromaprintContext, decltype(&FreeContext)> context(NewContext(),
+                                                                            FreeContext);
   uint32_t* raw = nullptr;
   int size = 0;
   Words words;
@@ -50,7 +59,6 @@ Words Chromaprint(std::span<const float> samples) {
     words.assign(raw, raw + size);
     chromaprint_dealloc(raw);
   }
-  lock.lock();
   return words;
 }
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <list>
-#include <mutex>
 
+#include "absl/synchronization/mutex.h"
 #include "models/audio/ffmpeg.h"
 
 namespace akin {
@@ -17,7 +17,7 @@ class IdleContexts {
   using Rates = std::pair<int, int>;
 
   FfmpegPtr<SwrContext> Take(Rates rates) {
-    const std::lock_guard lock(mutex_);
+    const absl::MutexLock lock(&mutex_);
     const auto idle = std::ranges::find(contexts_, rates, &Entry::first);
     if (idle == contexts_.end()) return FfmpegPtr<SwrContext>(swr_alloc());
     FfmpegPtr<SwrContext> context = std::move(idle->second);
@@ -26,7 +26,7 @@ class IdleContexts {
   }
 
   void Return(Rates rates, SwrContext* context) {
-    const std::lock_guard lock(mutex_);
+    const absl::MutexLock lock(&mutex_);
     contexts_.emplace_front(rates, context);
     if (contexts_.size() > kMaxIdle) contexts_.pop_back();
   }
@@ -35,8 +35,8 @@ class IdleContexts {
   using Entry = std::pair<Rates, FfmpegPtr<SwrContext>>;
   static constexpr size_t kMaxIdle = 16;
 
-  std::mutex mutex_;
-  std::list<Entry> contexts_;
+  absl::Mutex mutex_;
+  std::list<Entry> contexts_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace

@@ -3,10 +3,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <map>
 #include <string>
 #include <vector>
 
 #include "common/limits.h"
+#include "models/audio/excerpting.h"
 
 namespace akin {
 
@@ -18,11 +20,14 @@ inline constexpr double kMaxDurationSeconds = 24 * 3600;
 // One mcRBM block: 39 frames of 64 ms at a 32 ms hop, 1.28 s, and a little for the resampler.
 inline constexpr size_t kMinSoundSamples = 28230;
 
-// What the models hear of a track: at most about a minute of it, without silence, at a fixed level.
+// What the models hear of a track: what an Excerpting chooses, without silence, at a fixed level.
 // There is at least one excerpt, and each has at least kMinSoundSamples finite samples.
 struct Sound {
   std::vector<std::vector<float>> excerpts;
 };
+
+// One stretch, as heard in each of the ways that were asked for.
+using Sounds = std::map<Excerpting, Sound>;
 
 // A stretch of a file. The default is all of it.
 struct TimeRange {

@@ -16,8 +16,6 @@ namespace akin {
 // gives the bytes.
 
 inline constexpr uint32_t kModelFormatVersion = 1;
-// See Model.sound_version in model.proto.
-inline constexpr uint32_t kSoundVersion = 1;
 
 std::string Seal(const google::protobuf::MessageLite& message);
 

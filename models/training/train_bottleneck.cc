@@ -2,6 +2,7 @@
 
 #include "akin/v1/model.pb.h"
 #include "common/text.h"
+#include "models/analysis/sound_steps.h"
 #include "models/distance/descriptor_space.h"
 #include "models/features/spectra.h"
 #include "models/format/model_file.h"
@@ -67,7 +68,7 @@ absl::Status TrainBottleneck(BottleneckJob job) {
                       ""));
 
   v1::Model model;
-  model.set_sound_version(kSoundVersion);
+  StateExcerpting(Excerpting(), model);
   std::vector<std::filesystem::path> sources = job.labelled;
   for (const auto* more : {&job.data.unlabelled.paths, &job.data.not_music}) {
     sources.insert(sources.end(), more->begin(), more->end());

@@ -24,7 +24,8 @@ void SetOutcome(const absl::Status& status, v1::DecoderReport::Outcome& outcome)
   outcome.set_message(std::string(status.message()));
 }
 
-absl::StatusOr<std::vector<TimeRange>> AskWhatToHear(const Wire& wire, const SourceInfo& info) {
+absl::StatusOr<std::vector<TimeRange>> AskWhatToHear(const Wire& wire, const SourceInfo& info,
+                                                     std::set<Excerpting>& excerptings) {
   v1::DecoderReport report;
   v1::DecoderReport::Survey& survey = *report.mutable_survey();
   survey.set_title(info.tags.title);
@@ -37,6 +38,10 @@ absl::StatusOr<std::vector<TimeRange>> AskWhatToHear(const Wire& wire, const Sou
   AKIN_RETURN_IF_ERROR(wire.Send(report));
   v1::DecoderOrder order;
   AKIN_RETURN_IF_ERROR(wire.Receive(order));
+  excerptings.clear();
+  for (const auto& way : order.excerptings()) {
+    excerptings.insert({way.excerpt_count(), way.excerpt_seconds(), way.whole_seconds()});
+  }
   std::vector<TimeRange> stretches;
   stretches.reserve(order.stretches_size());
   for (const auto& stretch : order.stretches()) {
@@ -45,16 +50,24 @@ absl::StatusOr<std::vector<TimeRange>> AskWhatToHear(const Wire& wire, const Sou
   return stretches;
 }
 
-absl::Status Deliver(const Wire& wire, const absl::StatusOr<Sound>& sound) {
+absl::Status DeliverSound(const Wire& wire, const Sound& sound) {
   v1::DecoderReport report;
-  SetOutcome(sound.status(), *report.mutable_stretch());
-  if (!sound.ok()) return wire.Send(report);
-  for (const auto& excerpt : sound->excerpts)
+  for (const auto& excerpt : sound.excerpts)
     report.mutable_stretch()->add_excerpt_sizes(excerpt.size());
   AKIN_RETURN_IF_ERROR(wire.Send(report));
-  for (const auto& excerpt : sound->excerpts) {
+  for (const auto& excerpt : sound.excerpts) {
     AKIN_RETURN_IF_ERROR(wire.SendBytes(std::as_bytes(std::span(excerpt))));
   }
+  return absl::OkStatus();
+}
+
+absl::Status Deliver(const Wire& wire, const absl::StatusOr<Sounds>& sounds) {
+  if (!sounds.ok()) {
+    v1::DecoderReport report;
+    SetOutcome(sounds.status(), *report.mutable_stretch());
+    return wire.Send(report);
+  }
+  for (const auto& [excerpting, sound] : *sounds) AKIN_RETURN_IF_ERROR(DeliverSound(wire, sound));
   return absl::OkStatus();
 }
 
@@ -72,9 +85,13 @@ absl::Status DoJob(const Wire& wire) {
     next_beat = Clock::now() + kHeartbeat;
     return !wire.Send(v1::DecoderReport()).ok();
   };
-  const Listener listener{
-      [&](const SourceInfo& info) { return AskWhatToHear(wire, info); },
-      [&](size_t /*index*/, const absl::StatusOr<Sound>& sound) { return Deliver(wire, sound); }};
+  Listener listener;
+  listener.choose = [&](const SourceInfo& info) {
+    return AskWhatToHear(wire, info, listener.excerptings);
+  };
+  listener.hear = [&](size_t /*index*/, const absl::StatusOr<Sounds>& sounds) {
+    return Deliver(wire, sounds);
+  };
   return ReportEnd(wire, DecodeAudio(file.get(), listener, beat));
 }
 

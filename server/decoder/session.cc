@@ -9,7 +9,6 @@ namespace {
 
 // For one that loops while it reads. A day of audio that must be decoded throughout takes minutes.
 constexpr auto kLongestJob = std::chrono::hours(2);
-constexpr size_t kMaxSoundSamples = 64 * kSampleRateHz;
 constexpr size_t kAudioHashBytes = 16;
 
 absl::Status Nonsense() { return DecoderFailure("gave an impossible answer for this file"); }
@@ -62,20 +61,34 @@ absl::StatusOr<v1::DecoderReport> DecoderSession::NextReport() {
   return report;
 }
 
-absl::StatusOr<Sound> DecoderSession::ReceiveSound(
-    const v1::DecoderReport::Outcome& stretch) const {
+absl::StatusOr<Sound> DecoderSession::ReceiveSound(const v1::DecoderReport::Outcome& stretch,
+                                                   const Excerpting& excerpting) const {
+  const size_t max_samples = excerpting.whole_seconds * kSampleRateHz;
   Sound sound;
   size_t total = 0;
   for (const size_t size : stretch.excerpt_sizes()) {
     total += size;
-    if (size < kMinSoundSamples || total > kMaxSoundSamples) return Nonsense();
+    if (size < kMinSoundSamples || total > max_samples) return Nonsense();
     const std::span<float> excerpt = sound.excerpts.emplace_back(size);
     AKIN_RETURN_IF_ERROR(wire_.ReceiveBytes(std::as_writable_bytes(excerpt)));
     // A Sound has a root mean square of 0.1.
-    if (!(Dot(excerpt, excerpt) < kMaxSoundSamples)) return Nonsense();
+    if (!(Dot(excerpt, excerpt) < max_samples)) return Nonsense();
   }
   if (sound.excerpts.empty()) return Nonsense();
   return sound;
+}
+
+absl::StatusOr<DecoderSession::Stretch> DecoderSession::ReceiveStretch(
+    const std::set<Excerpting>& excerptings) {
+  Sounds sounds;
+  for (const Excerpting& excerpting : excerptings) {
+    AKIN_ASSIGN_OR_RETURN(const v1::DecoderReport report, NextReport());
+    if (report.end().code() != 0) return StatusOf(report.end());
+    if (!report.has_stretch()) return Nonsense();
+    if (report.stretch().code() != 0) return Stretch{StatusOf(report.stretch())};
+    AKIN_ASSIGN_OR_RETURN(sounds[excerpting], ReceiveSound(report.stretch(), excerpting));
+  }
+  return Stretch{std::move(sounds)};
 }
 
 absl::Status DecoderSession::AwaitReady() {
@@ -102,21 +115,20 @@ absl::Status DecoderSession::Converse(int fd, const Listener& listener) {
     stretch.set_start_seconds(range.start_seconds);
     stretch.set_end_seconds(range.end_seconds);
   }
+  for (const Excerpting& excerpting : listener.excerptings) {
+    v1::DecoderOrder::Excerpting& way = *order.add_excerptings();
+    way.set_excerpt_count(excerpting.excerpt_count);
+    way.set_excerpt_seconds(excerpting.excerpt_seconds);
+    way.set_whole_seconds(excerpting.whole_seconds);
+  }
   AKIN_RETURN_IF_ERROR(wire_.Send(order));
 
   absl::Status verdict = stretches.status();
   for (int index = 0; index < order.stretches_size(); ++index) {
     // After the last stretch, waiting for the end is cheaper than starting another process.
     AKIN_RETURN_IF_ERROR(verdict);
-    AKIN_ASSIGN_OR_RETURN(report, NextReport());
-    if (report.end().code() != 0) return StatusOf(report.end());
-    if (!report.has_stretch()) return Nonsense();
-    if (report.stretch().code() != 0) {
-      verdict = listener.hear(index, StatusOf(report.stretch()));
-      continue;
-    }
-    AKIN_ASSIGN_OR_RETURN(Sound sound, ReceiveSound(report.stretch()));
-    verdict = listener.hear(index, std::move(sound));
+    AKIN_ASSIGN_OR_RETURN(Stretch stretch, ReceiveStretch(listener.excerptings));
+    verdict = listener.hear(index, std::move(stretch.sounds));
   }
   AKIN_ASSIGN_OR_RETURN(report, NextReport());
   AKIN_RETURN_IF_ERROR(verdict);

@@ -27,11 +27,18 @@ class DecoderSession {
  private:
   using Clock = std::chrono::steady_clock;
 
+  // One without sound does not end the job.
+  struct Stretch {
+    absl::StatusOr<Sounds> sounds;
+  };
+
   absl::Status Converse(int fd, const Listener& listener);
   absl::Status CheckPatience() const;
   // Passes over heartbeats.
   absl::StatusOr<v1::DecoderReport> NextReport();
-  absl::StatusOr<Sound> ReceiveSound(const v1::DecoderReport::Outcome& stretch) const;
+  absl::StatusOr<Sound> ReceiveSound(const v1::DecoderReport::Outcome& stretch,
+                                     const Excerpting& excerpting) const;
+  absl::StatusOr<Stretch> ReceiveStretch(const std::set<Excerpting>& excerptings);
 
   const Wire wire_;
   const std::chrono::seconds patience_;

@@ -55,7 +55,8 @@ class Intake {
   absl::StatusOr<v1::AddResponse> Run(const Upload& upload) {
     absl::Status status = upload(
         {[this](const SourceInfo& info) { return Choose(info); },
-         [this](size_t index, const absl::StatusOr<Sound>& sound) { return Hear(index, sound); }});
+         [this](size_t index, const absl::StatusOr<Sounds>& sound) { return Hear(index, sound); },
+         Excerptings()});
     if (status.ok() && response_.outcome() != v1::AddResponse::UNDECIDED) status = Store();
     // Only a fault of the file itself would come back on another try.
     if (absl::IsInvalidArgument(status) && !source_.stamp.empty()) {
@@ -98,6 +99,15 @@ class Intake {
     return stretches;
   }
 
+  // During a reindex, the present models and the next each hear what they ask for.
+  std::set<Excerpting> Excerptings() const {
+    std::set<Excerpting> excerptings = library_.analyser().excerptings();
+    if (const Analyser* next = library_.next_analyser()) {
+      excerptings.insert(next->excerptings().begin(), next->excerptings().end());
+    }
+    return excerptings;
+  }
+
   bool LacksPresent(const NewTrack& track) const {
     return !library_.analyser().IsWhole(track.analysis);
   }
@@ -119,7 +129,7 @@ class Intake {
     return absl::OkStatus();
   }
 
-  absl::Status Hear(size_t index, const absl::StatusOr<Sound>& sound) {
+  absl::Status Hear(size_t index, const absl::StatusOr<Sounds>& sound) {
     Entry& entry = *unheard_[index];
     NewTrack& track = entry.track;
     entry.failure = sound.status();

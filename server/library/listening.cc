@@ -21,12 +21,12 @@ absl::StatusOr<Heard> Listen(const Analyser& analyser, const Upload& upload,
     heard.recording = RecordingKey(info.audio_hash, range);
     return std::vector{range};
   };
-  const auto hear = [&](size_t /*index*/, const absl::StatusOr<Sound>& sound) -> absl::Status {
+  const auto hear = [&](size_t /*index*/, const absl::StatusOr<Sounds>& sound) -> absl::Status {
     AKIN_RETURN_IF_ERROR(sound.status());
     AKIN_ASSIGN_OR_RETURN(heard.analysis, analyser.Analyse(*sound));
     return absl::OkStatus();
   };
-  AKIN_RETURN_IF_ERROR(upload({choose, hear}));
+  AKIN_RETURN_IF_ERROR(upload({choose, hear, analyser.excerptings()}));
   return heard;
 }
 

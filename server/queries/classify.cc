@@ -78,7 +78,7 @@ absl::Status AskModel(const Analyser& analyser, const Upload& upload, const Time
     }
     return stretches;
   };
-  const auto hear = [&](size_t index, const absl::StatusOr<Sound>& sound) {
+  const auto hear = [&](size_t index, const absl::StatusOr<Sounds>& sound) {
     const GenrePrediction prediction =
         sound.ok() ? analyser.PredictGenre(*sound) : GenrePrediction();
     if (index > 0) {
@@ -89,7 +89,7 @@ absl::Status AskModel(const Analyser& analyser, const Upload& upload, const Time
     answer.set_music_probability(prediction.music_probability);
     return sound.status();
   };
-  return upload({choose, hear});
+  return upload({choose, hear, analyser.excerptings()});
 }
 
 absl::StatusOr<bool> UsesModel(const v1::ClassifyOptions& options) {

@@ -35,13 +35,15 @@ bool FeedDecoderReports(const std::string& bytes) {
     Require(info.duration_seconds >= 0 && info.audio_hash.size() == 16, "a survey is possible");
     return std::vector<TimeRange>(1);
   };
-  const auto hear = [](size_t index, const absl::StatusOr<Sound>& sound) {
-    Require(index == 0 && (!sound.ok() || !sound->excerpts.empty()), "only what was ordered comes");
-    if (!sound.ok()) return sound.status();
-    for (const std::vector<float>& excerpt : sound->excerpts) {
+  const auto hear = [](size_t index, const absl::StatusOr<Sounds>& sounds) {
+    Require(index == 0 && (!sounds.ok() || sounds->size() == 1), "only what was ordered comes");
+    if (!sounds.ok()) return sounds.status();
+    const Sound& sound = sounds->at(Excerpting());
+    Require(!sound.excerpts.empty(), "a sound has an excerpt");
+    for (const std::vector<float>& excerpt : sound.excerpts) {
       Require(excerpt.size() >= kMinSoundSamples && AllFinite(excerpt), "a sound is usable");
     }
-    return sound.status();
+    return sounds.status();
   };
   const absl::Status status = DecoderSession(server.get(), std::chrono::seconds(60), NeverCancelled)
                                   .Run(server.get(), {choose, hear});

@@ -107,7 +107,7 @@ bool FeedModel(const std::string& bytes) {
 std::vector<std::string> ModelSeeds() {
   // Each model, with its hub correction changed.
   using std::string_literals::operator""s;
-  return {"\0\2\1\5\1\5\1\0\1"s, "\1\3\1\x09\1\5\1\0\1"s, "\2\4\1\3\1\5\1\0\0"s};
+  return {"\0\3\1\5\1\5\1\0\1"s, "\1\4\1\x09\1\5\1\0\1"s, "\2\5\1\3\1\5\1\0\0"s};
 }
 
 }  // namespace akin

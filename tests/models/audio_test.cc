@@ -200,7 +200,7 @@ TEST_F(AudioTest, CancellingStopsTheWork) {
                             cancelled = true;
                             return std::vector<TimeRange>(1);
                           },
-                          [](size_t, const absl::StatusOr<Sound>&) { return absl::OkStatus(); }};
+                          [](size_t, const absl::StatusOr<Sounds>&) { return absl::OkStatus(); }};
   EXPECT_TRUE(absl::IsCancelled(DecodeAudio(file.get(), listener, [&] { return cancelled; })));
 }
 

@@ -64,7 +64,7 @@ TEST(AnalyserTest, ExtremeSoundsGiveFiniteDescriptorsThatSumToOne) {
   click[100] = 16;
   for (const Samples& samples : {click, Tone(50, 2), Tone(11000, 2), Noise(1, 2)}) {
     const std::vector<float> descriptor =
-        Must(analyser->Analyse({{samples}})).descriptors.at(Role::kMcRbm);
+        Must(analyser->Analyse(Sound{{samples}})).descriptors.at(Role::kMcRbm);
     EXPECT_EQ(descriptor.size(), 625 + 512);
     EXPECT_NEAR(Sum(descriptor), 1, 1e-3);
   }

@@ -52,8 +52,8 @@ Hearing Hear(const std::string& path, const std::vector<TimeRange>& stretches) {
     hearing.info = info;
     return stretches;
   };
-  const auto hear = [&](size_t /*index*/, absl::StatusOr<Sound> sound) {
-    hearing.sounds.push_back(Must(std::move(sound)));
+  const auto hear = [&](size_t /*index*/, absl::StatusOr<Sounds> sounds) {
+    hearing.sounds.push_back(Must(std::move(sounds)).at(Excerpting()));
     return absl::OkStatus();
   };
   const auto count = [&] {

@@ -72,11 +72,11 @@ absl::StatusOr<HeardClips> HearClips(const fs::path& path, size_t most) {
     heard.info = info;
     return SpreadClips(info.duration_seconds, most);
   };
-  const auto hear = [&](size_t /*index*/, absl::StatusOr<Sound> sound) {
-    if (sound.ok()) {
-      heard.clips.push_back(*std::move(sound));
+  const auto hear = [&](size_t /*index*/, absl::StatusOr<Sounds> sounds) {
+    if (sounds.ok()) {
+      heard.clips.push_back(std::move(sounds->at(Excerpting())));
     } else {
-      last_failure = sound.status();
+      last_failure = sounds.status();
     }
     return absl::OkStatus();
   };

@@ -7,6 +7,7 @@
 #include "akin/v1/model.pb.h"
 #include "common/files.h"
 #include "models/analysis/model_files.h"
+#include "models/analysis/sound_steps.h"
 #include "models/audio/conditioning.h"
 #include "models/distance/descriptor_space.h"
 #include "models/format/model_file.h"
@@ -150,7 +151,7 @@ absl::Status TrainEmbedding(const EmbeddingJob& job) {
   const std::map<Ingredient, Projection> projections = FitProjections(recipes, corpus, pool);
 
   v1::Model model;
-  model.set_sound_version(kSoundVersion);
+  StateExcerpting(Excerpting(), model);
   summary.ToProto(job.corpus.paths, *model.mutable_provenance());
   model.mutable_provenance()->set_settings(
       absl::StrFormat("--band-limit %g --clips-per-file %d --max-hours %g --seed %d%s%s",

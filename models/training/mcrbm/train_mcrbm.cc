@@ -8,6 +8,7 @@
 #include "akin/v1/training.pb.h"
 #include "common/files.h"
 #include "common/progress_bar.h"
+#include "models/analysis/sound_steps.h"
 #include "models/distance/descriptor_space.h"
 #include "models/format/model_file.h"
 #include "models/mcrbm/extractor.h"
@@ -196,7 +197,7 @@ absl::Status TrainMcRbm(const McRbmJob& job) {
       job, blocks, pool, [&] { return Save(training, job_name, checkpoint); }, training));
 
   v1::Model model;
-  model.set_sound_version(kSoundVersion);
+  StateExcerpting(Excerpting(), model);
   corpus.ToProto(job.corpus.paths, *model.mutable_provenance());
   model.mutable_provenance()->set_settings(
       absl::StrCat("--epochs ", job.epochs, " ", DescribeSettings(job)));

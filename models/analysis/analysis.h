@@ -1,0 +1,22 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "common/role.h"
+#include "models/audio/fingerprint.h"
+#include "models/genre/prediction.h"
+
+namespace akin {
+
+// All that the models make of one track. Descriptors are finite, and rounded to half precision as
+// they are stored, so that a track and its upload give the same answers.
+struct Analysis {
+  std::map<Role, std::vector<float>> descriptors;
+  GenrePrediction genre;
+  Fingerprint fingerprint;
+
+  bool operator==(const Analysis&) const = default;
+};
+
+}  // namespace akin
