@@ -1,5 +1,5 @@
 akin_folder(common
-  PUBLIC absl::status absl::statusor absl::strings absl::str_format absl::synchronization
-         Threads::Threads
+  PUBLIC absl::cord absl::status absl::statusor absl::strings absl::str_format
+         absl::synchronization Threads::Threads
   PRIVATE PkgConfig::icu ${CSV_LIBRARY})
 target_compile_definitions(akin_common PUBLIC AKIN_VERSION="${PROJECT_VERSION}")

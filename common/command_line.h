@@ -7,7 +7,9 @@
 
 #include "absl/status/status.h"
 #include "absl/strings/str_format.h"
+#include "absl/synchronization/mutex.h"
 #include "common/audio_files.h"
+#include "common/cause.h"
 #include "common/text.h"
 
 // What the three programs share: the default address, and exit statuses.
@@ -35,8 +37,13 @@ CLI::Option* AddChoice(CLI::App& command, const std::string& flag, Value& target
       ->default_str(current);
 }
 
-// Gives an exit status when the program should end at once: after help, or on a wrong call.
+// The first step of a program. Gives an exit status when it should end at once: after help, or on a
+// wrong call.
 inline std::optional<int> ParseCommandLine(CLI::App& app, int argc, char** argv) {
+#ifndef AKIN_SANITIZED
+  // Debian's Abseil is built to keep a graph of all locks, under one lock of its own.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+#endif
   app.set_version_flag("--version", app.get_name() + " " AKIN_VERSION);
   app.failure_message([](const CLI::App* failed, const CLI::Error& error) {
     return Printable(error.what()) + "\nSee `" + failed->get_name() + " --help`.\n";
@@ -56,7 +63,7 @@ inline int ExitStatus(const CLI::App& app, const absl::Status& status) {
     return kExitFailure;
   }
   if (status.ok()) return 0;
-  if (!status.message().empty()) {
+  if (!HasCause(status, Cause::kReported)) {
     absl::FPrintF(stderr, "%s: %s\n", app.get_name(), Printable(status.message()));
   }
   return kExitFailure;

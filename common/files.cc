@@ -8,6 +8,9 @@
 #include <cerrno>
 #include <cstdlib>
 
+#include "common/cause.h"
+#include "common/mounts.h"
+
 namespace akin {
 
 UniqueFd::~UniqueFd() {
@@ -15,6 +18,14 @@ UniqueFd::~UniqueFd() {
 }
 
 bool IsLackOfSpace(int error) { return error == ENOSPC || error == EDQUOT || error == EFBIG; }
+
+absl::Status DiskIsFull() {
+  return WithCause(absl::ResourceExhaustedError("the server's disk is full"), Cause::kDiskFull);
+}
+
+bool IsOnNetworkFileSystem(const std::filesystem::path& path) {
+  return IsNetworkType(FileSystemTypeOf(path));
+}
 
 absl::Status ErrnoStatus(absl::string_view context) {
   const int error = errno;
@@ -101,50 +112,6 @@ absl::Status WriteAll(int fd, absl::string_view bytes) {
     if (count > 0) bytes.remove_prefix(count);
   }
   return absl::OkStatus();
-}
-
-AtomicFile::AtomicFile(std::filesystem::path path, mode_t mode) : path_(std::move(path)) {
-  std::error_code error;
-  if (!std::filesystem::is_other(path_, error)) {
-    // A link stays, and its target is replaced.
-    if (auto real = std::filesystem::canonical(path_, error); !error) path_ = std::move(real);
-    partial_ = absl::StrCat(path_.string(), ".partial-", gettid());
-  }
-  file_ = UniqueFd(open(partial_.empty() ? path_.c_str() : partial_.c_str(),
-                        O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode));
-  if (file_.get() < 0) status_ = ErrnoStatus("cannot write");
-}
-
-AtomicFile::~AtomicFile() {
-  if (!partial_.empty()) unlink(partial_.c_str());
-}
-
-void AtomicFile::Append(absl::string_view bytes) {
-  if (status_.ok()) status_ = WriteAll(file_.get(), bytes);
-}
-
-void AtomicFile::OverwriteStart(absl::string_view bytes) {
-  if (status_.ok() && lseek(file_.get(), 0, SEEK_SET) != 0) status_ = ErrnoStatus("cannot seek");
-  Append(bytes);
-}
-
-absl::Status AtomicFile::Commit() {
-  if (status_.ok() && !partial_.empty() &&
-      (fsync(file_.get()) != 0 || rename(partial_.c_str(), path_.c_str()) != 0)) {
-    status_ = ErrnoStatus("cannot write");
-  }
-  if (status_.ok() && !partial_.empty()) {
-    // The new name is on disk only once its folder is. Some file systems cannot be asked.
-    fsync(UniqueFd(open(RealPath(path_).parent_path().c_str(), O_RDONLY | O_CLOEXEC)).get());
-  }
-  return WithContext(status_, path_.string());
-}
-
-absl::Status WriteFileAtomically(const std::filesystem::path& path, absl::string_view bytes,
-                                 mode_t mode) {
-  AtomicFile file(path, mode);
-  file.Append(bytes);
-  return file.Commit();
 }
 
 absl::Status CreateFolders(const std::filesystem::path& folder) {

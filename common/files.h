@@ -36,9 +36,12 @@ absl::Status ErrnoStatus(absl::string_view context);
 
 // Whether an `errno` means a full disk, a spent quota or a limit on the size of files.
 bool IsLackOfSpace(int error);
-inline absl::Status DiskIsFull() {
-  return absl::ResourceExhaustedError("the server's disk is full");
-}
+// RESOURCE_EXHAUSTED, with Cause::kDiskFull.
+absl::Status DiskIsFull();
+
+// Whether `path`, which need not exist yet, is on NFS, SMB, sshfs or the like, where locks and
+// shared memory do not reach every user of a file.
+bool IsOnNetworkFileSystem(const std::filesystem::path& path);
 
 // Opens a regular file. Pipes and devices are refused rather than waited for. The message of a
 // failure leaves out the path, which callers print beside it.
@@ -81,6 +84,9 @@ absl::Status WriteAll(int fd, absl::string_view bytes);
 
 // A file that takes the place of `path` only when it is complete: after a crash, that holds its old
 // contents or all the new, never a part. A failure of any step is reported by Commit.
+//
+// Until then it has no name, so an interruption leaves nothing. Where a file system cannot do that,
+// it is ".akin-partial-N", which the next AtomicFile in that folder removes if its writer is gone.
 class AtomicFile {
  public:
   explicit AtomicFile(std::filesystem::path path, mode_t mode = 0666);
@@ -94,8 +100,12 @@ class AtomicFile {
   absl::Status Commit();
 
  private:
+  absl::Status Open(mode_t mode);
+  absl::Status PutInPlace();
+
   std::filesystem::path path_;
-  std::string partial_;  // Empty for a device or a pipe, which is written directly.
+  bool is_direct_ = false;         // A device or a pipe is written, not replaced.
+  std::filesystem::path partial_;  // Its own name, while it has one.
   UniqueFd file_;
   absl::Status status_;
 };

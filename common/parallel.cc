@@ -10,35 +10,35 @@ int AvailableCores() {
 }
 
 ThreadPool::ThreadPool(int thread_count) {
-  for (int i = 1; i < thread_count; ++i) {
-    helpers_.emplace_back([this] {
-      std::unique_lock lock(mutex_);
-      while (!stopping_) {
-        work_arrived_.wait(lock, [this] { return stopping_ || next_ < count_; });
-        RunTasks(lock);
-      }
-    });
-  }
+  for (int i = 1; i < thread_count; ++i) helpers_.emplace_back(&ThreadPool::Help, this);
 }
 
 ThreadPool::~ThreadPool() {
   {
-    const std::lock_guard lock(mutex_);
+    const absl::MutexLock lock(&mutex_);
     stopping_ = true;
   }
-  work_arrived_.notify_all();
+  work_arrived_.SignalAll();
   for (std::thread& helper : helpers_) helper.join();
 }
 
+void ThreadPool::Help() {
+  const absl::MutexLock lock(&mutex_);
+  while (!stopping_) {
+    if (next_ == count_) work_arrived_.Wait(&mutex_);
+    RunTasks();
+  }
+}
+
 void ThreadPool::ForEach(size_t count, const std::function<void(size_t)>& task) {
-  std::unique_lock lock(mutex_);
+  const absl::MutexLock lock(&mutex_);
   task_ = &task;
   count_ = count;
   next_ = 0;
   done_ = 0;
-  work_arrived_.notify_all();
-  RunTasks(lock);
-  work_done_.wait(lock, [this] { return done_ == count_; });
+  work_arrived_.SignalAll();
+  RunTasks();
+  while (done_ != count_) work_done_.Wait(&mutex_);
 }
 
 void ThreadPool::ForEachPart(size_t count,
@@ -48,13 +48,14 @@ void ThreadPool::ForEachPart(size_t count,
           [&](size_t part) { task(part, count * part / parts, count * (part + 1) / parts); });
 }
 
-void ThreadPool::RunTasks(std::unique_lock<std::mutex>& lock) {
+void ThreadPool::RunTasks() {
   while (next_ < count_) {
     const size_t index = next_++;
-    lock.unlock();
-    (*task_)(index);
-    lock.lock();
-    if (++done_ == count_) work_done_.notify_one();
+    const std::function<void(size_t)>& task = *task_;
+    mutex_.Unlock();
+    task(index);
+    mutex_.Lock();
+    if (++done_ == count_) work_done_.Signal();
   }
 }
 

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <condition_variable>
 #include <cstddef>
 #include <functional>
-#include <mutex>
 #include <thread>
 #include <vector>
+
+#include "absl/synchronization/mutex.h"
 
 namespace akin {
 
@@ -28,17 +28,17 @@ class ThreadPool {
   void ForEachPart(size_t count, const std::function<void(size_t, size_t, size_t)>& task);
 
  private:
-  void RunTasks(std::unique_lock<std::mutex>& lock);
+  void Help();
+  void RunTasks() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
-  std::mutex mutex_;
-  std::condition_variable work_arrived_;
-  std::condition_variable work_done_;
-  // Guarded by mutex_.
-  const std::function<void(size_t)>* task_ = nullptr;
-  size_t count_ = 0;
-  size_t next_ = 0;
-  size_t done_ = 0;
-  bool stopping_ = false;
+  absl::Mutex mutex_;
+  absl::CondVar work_arrived_;
+  absl::CondVar work_done_;
+  const std::function<void(size_t)>* task_ ABSL_GUARDED_BY(mutex_) = nullptr;
+  size_t count_ ABSL_GUARDED_BY(mutex_) = 0;
+  size_t next_ ABSL_GUARDED_BY(mutex_) = 0;
+  size_t done_ ABSL_GUARDED_BY(mutex_) = 0;
+  bool stopping_ ABSL_GUARDED_BY(mutex_) = false;
 
   std::vector<std::thread> helpers_;
 };

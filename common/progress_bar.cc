@@ -28,18 +28,18 @@ ProgressBar::~ProgressBar() {
 }
 
 void ProgressBar::Advance(int64_t steps) {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(&mutex_);
   done_ += steps;
   if (Clock::now() - drawn_ >= std::chrono::milliseconds(on_terminal_ ? 100 : 30'000)) Draw();
 }
 
 void ProgressBar::AddToTotal(int64_t steps) {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(&mutex_);
   total_ += steps;
 }
 
 void ProgressBar::Print(absl::string_view line) {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(&mutex_);
   absl::FPrintF(stderr, "%s%s\n", on_terminal_ ? kClearLine : "", Printable(line));
   if (on_terminal_) Draw();
 }

@@ -2,10 +2,10 @@
 
 #include <chrono>
 #include <cstdint>
-#include <mutex>
 #include <string>
 
 #include "absl/strings/string_view.h"
+#include "absl/synchronization/mutex.h"
 
 namespace akin {
 
@@ -26,18 +26,17 @@ class ProgressBar {
  private:
   using Clock = std::chrono::steady_clock;
 
-  void Draw();
+  void Draw() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const std::string label_;
   const int64_t done_at_start_;
   const bool on_terminal_;
   const Clock::time_point started_ = Clock::now();
 
-  std::mutex mutex_;
-  // Guarded by mutex_.
-  int64_t total_;
-  int64_t done_;
-  Clock::time_point drawn_ = started_;
+  absl::Mutex mutex_;
+  int64_t total_ ABSL_GUARDED_BY(mutex_);
+  int64_t done_ ABSL_GUARDED_BY(mutex_);
+  Clock::time_point drawn_ ABSL_GUARDED_BY(mutex_) = started_;
 };
 
 }  // namespace akin

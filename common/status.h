@@ -26,11 +26,8 @@
 
 namespace akin {
 
-// The same code, with "`context`: " before the message. OK stays OK.
-inline absl::Status WithContext(const absl::Status& status, absl::string_view context) {
-  if (status.ok()) return status;
-  return {status.code(), absl::StrCat(context, ": ", status.message())};
-}
+// The same code and payloads, with "`context`: " before the message. OK stays OK.
+absl::Status WithContext(const absl::Status& status, absl::string_view context);
 
 template <typename... Parts>
 absl::Status InvalidArgument(const Parts&... parts) {

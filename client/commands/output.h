@@ -6,6 +6,7 @@
 
 #include "akin/v1/akin.pb.h"
 #include "client/rpc/json.h"
+#include "common/cause.h"
 #include "common/status.h"
 #include "common/text.h"
 
@@ -19,7 +20,9 @@ std::vector<std::string> TrackCells(const v1::Track& track, std::vector<std::str
 std::string TrackTable(const google::protobuf::RepeatedPtrField<v1::Track>& tracks);
 
 // What a command returns when it has named its failures already.
-inline absl::Status ReportedFailure() { return absl::UnknownError(""); }
+inline absl::Status ReportedFailure() {
+  return WithCause(absl::UnknownError("something failed"), Cause::kReported);
+}
 
 // Runs `work` on every argument, naming each failure, and stops only if the server is gone.
 absl::Status ForEachArgument(const std::vector<std::string>& arguments,

@@ -8,7 +8,6 @@
 
 #include <csignal>
 
-#include "absl/strings/match.h"
 #include "server/decoder/session.h"
 
 namespace akin {
@@ -72,11 +71,6 @@ absl::Status Decoder::Decode(int fd, const Listener& listener, const IsCancelled
   absl::Status status = session.Run(fd, listener);
   if (!session.has_ended()) Stop();
   return status;
-}
-
-bool IsDecoderFailure(const absl::Status& status) {
-  return absl::IsInternal(status) &&
-         absl::StartsWith(status.message(), DecoderFailure("").message());
 }
 
 }  // namespace akin

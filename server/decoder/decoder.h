@@ -19,7 +19,7 @@ class Decoder {
   // Unless it is running. It fails where the process cannot be confined.
   absl::Status Start();
 
-  // As DecodeAudio. A crash, a hang or an impossible answer is INTERNAL.
+  // As DecodeAudio. A crash, a hang or an impossible answer is INTERNAL, with Cause::kDecoder.
   absl::Status Decode(int fd, const Listener& listener, const IsCancelled& is_cancelled);
 
  private:
@@ -29,8 +29,5 @@ class Decoder {
   pid_t pid_ = 0;
   UniqueFd socket_;
 };
-
-// Whether a status is that of a crash or a hang.
-bool IsDecoderFailure(const absl::Status& status);
 
 }  // namespace akin

@@ -2,13 +2,14 @@
 
 #include <chrono>
 
+#include "common/cause.h"
 #include "models/audio/decode.h"
 #include "server/decoder/wire.h"
 
 namespace akin {
 
 inline absl::Status DecoderFailure(absl::string_view what) {
-  return absl::InternalError(absl::StrCat("the decoder ", what));
+  return WithCause(absl::InternalError(absl::StrCat("the decoder ", what)), Cause::kDecoder);
 }
 
 // The server's side of one job. A file may have taken the decoder over, so all that it says is

@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "common/cause.h"
 #include "common/text.h"
 
 namespace akin {
@@ -39,7 +40,7 @@ absl::Status FrontDesk::Admit(const Caller& caller, const std::function<absl::St
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - started;
   metrics_.Record(caller.call, status, time);
   const bool is_own_fault =
-      absl::IsInternal(status) || absl::IsDataLoss(status) || status == DiskIsFull();
+      absl::IsInternal(status) || absl::IsDataLoss(status) || HasCause(status, Cause::kDiskFull);
   spdlog::log(is_own_fault ? spdlog::level::err : spdlog::level::info, "{} {} {:.1f} ms {}{}{}",
               caller.call, absl::StatusCodeToString(status.code()), 1000 * time.count(),
               caller.peer, status.ok() ? "" : " ", Printable(CleanText(status.message(), 300)));

@@ -6,16 +6,15 @@
 #include <prometheus/registry.h>
 #include <prometheus/text_serializer.h>
 
-#include "server/edge/queues.h"
-#include "server/edge/transfers.h"
+#include "common/cause.h"
 
 namespace akin {
 namespace {
 
 const char* CauseOf(const absl::Status& status) {
-  if (IsOverloaded(status)) return "overload";
-  if (IsDecoderFailure(status)) return "decoder";
-  if (status == Stalled()) return "stalled";
+  if (HasCause(status, Cause::kOverloaded)) return "overload";
+  if (HasCause(status, Cause::kDecoder)) return "decoder";
+  if (HasCause(status, Cause::kStalled)) return "stalled";
   switch (status.code()) {
     case absl::StatusCode::kCancelled:
     case absl::StatusCode::kDeadlineExceeded:

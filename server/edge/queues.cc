@@ -3,6 +3,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "common/cause.h"
+
 namespace akin {
 namespace {
 
@@ -12,10 +14,9 @@ constexpr auto kPollTime = std::chrono::milliseconds(100);
 }  // namespace
 
 absl::Status Overloaded() {
-  return absl::ResourceExhaustedError("the server is busy; try again shortly");
+  return WithCause(absl::ResourceExhaustedError("the server is busy; try again shortly"),
+                   Cause::kOverloaded);
 }
-
-bool IsOverloaded(const absl::Status& status) { return status == Overloaded(); }
 
 absl::Status Gate::Enter(const IsCancelled& is_cancelled) {
   const auto deadline = std::chrono::steady_clock::now() + patience_;

@@ -14,7 +14,6 @@ namespace akin {
 
 // The refusal of a call that has done nothing, and may be sent again.
 absl::Status Overloaded();
-bool IsOverloaded(const absl::Status& status);
 
 // Lets some callers through at once, and the others in the order of their coming. Thread-safe.
 class Gate {

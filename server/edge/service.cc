@@ -1,6 +1,7 @@
 #include "server/edge/service.h"
 
 #include "akin/v1/akin.grpc.pb.h"
+#include "common/cause.h"
 #include "common/limits.h"
 #include "common/metadata.h"
 #include "common/text.h"
@@ -176,7 +177,8 @@ class Service final : public v1::Akin::Service {
       caller.authorization = {entry->second.data(), entry->second.size()};
     }
     const absl::Status status = desk_.Admit(caller, work);
-    if (IsOverloaded(status)) context.AddTrailingMetadata(kRetryAfterKey, kRetryAfterMs);
+    if (HasCause(status, Cause::kOverloaded))
+      context.AddTrailingMetadata(kRetryAfterKey, kRetryAfterMs);
     return {static_cast<grpc::StatusCode>(status.code()),
             CleanText(status.message(), kMaxMessageBytes)};
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/cause.h"
 #include "server/edge/queues.h"
 
 namespace akin {
@@ -13,7 +14,9 @@ constexpr auto kPatrolTime = std::chrono::milliseconds(500);
 
 }  // namespace
 
-absl::Status Stalled() { return absl::CancelledError("the client stalled"); }
+absl::Status Stalled() {
+  return WithCause(absl::CancelledError("the client stalled"), Cause::kStalled);
+}
 
 bool Transfers::Transfer::Await(const std::function<bool()>& step) {
   waiting_since_ = Clock::now();
