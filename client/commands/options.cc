@@ -127,8 +127,7 @@ void AddListOutput(CLI::App& command, ListOutput& output) {
                                                         text.substr(equals + 1));
                 })
       ->type_name("FROM=TO");
-  command.add_flag("--plain", output.format.plain,
-                   "Leave out the tags that ffplay needs, with which mpv and VLC play one stream");
+  command.add_flag("--plain", output.format.plain, "Write paths alone, without titles and lengths");
 }
 
 }  // namespace akin

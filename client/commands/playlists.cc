@@ -1,3 +1,4 @@
+#include "absl/strings/match.h"
 #include "client/commands/commands.h"
 #include "client/commands/output.h"
 #include "client/commands/seeds.h"
@@ -14,13 +15,15 @@ absl::Status Deliver(const Client& client, const v1::TrackList& list, const List
   }
   // The library has canonical paths.
   for (auto& [from, to] : format.prefix_map) from = RealPath(from);
-  if (!output.file.empty())
-    AKIN_RETURN_IF_ERROR(WriteFileAtomically(output.file, ToM3u(list, format)));
+  const std::string text = ToM3u(list, format);
+  if (!output.file.empty()) AKIN_RETURN_IF_ERROR(WriteFileAtomically(output.file, text));
   if (client.json) {
     PrintJson(list);
   } else {
-    Print(output.file.empty() ? ToM3u(list, format) : TrackTable(list.tracks()));
+    Print(output.file.empty() ? text : TrackTable(list.tracks()));
   }
+  if (output.relative && absl::StrContains("\n" + text, "\nfile://"))
+    Remark("Players would misread some names as relative paths, so those are absolute URIs.");
   double seconds = 0;
   for (const v1::Track& track : list.tracks()) seconds += track.duration_seconds();
   Remark(absl::StrCat(Counted(list.tracks_size(), "track"), ", ", FormatDuration(seconds)));

@@ -14,15 +14,13 @@ struct M3uOptions {
   std::filesystem::path relative_to;
   // A path under the first folder that fits is written under its replacement, which may be a URL.
   std::vector<std::pair<std::string, std::string>> prefix_map;
-  // Leaves out the HLS tags.
+  // Paths alone, without titles, lengths or the bounds of cuts.
   bool plain = false;
 };
 
 // An extended M3U playlist in UTF-8. No tag or file name can add a line: a name that a line cannot
-// hold is written as a file:// URI.
-//
-// ffplay opens a playlist only as an HLS stream, which works when its files are whole and of one
-// format that can be joined. Such a list gets the two tags that this needs.
+// hold is written as an absolute file:// URI. Unless the list is plain, so is one that VLC would
+// misread.
 std::string ToM3u(const v1::TrackList& list, const M3uOptions& options);
 
 }  // namespace akin

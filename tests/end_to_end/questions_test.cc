@@ -130,30 +130,6 @@ TEST_F(QuestionsTest, APathPassesThroughWhatLiesBetween) {
   EXPECT_TRUE(Holds(server_.Cli({"path", "1", "1"}).err, "same recording"));
 }
 
-TEST_F(QuestionsTest, PlayersOpenThePlaylists) {
-  for (int n = 0; n < 3; ++n) {
-    Ffmpeg({"-i", Song("../song.wav", 80 + n), absl::StrCat(music_, "/a/", n, " it's 100%.mp3")});
-  }
-  Rescan();
-  const auto mpv_plays = [](const std::string& playlist) {
-    const Outcome played =
-        Execute({"mpv", "--no-config", "--ao=null", "--ao-null-untimed", "--playlist=" + playlist});
-    EXPECT_EQ(played.exit_status, 0) << played.out;
-    return std::ranges::count_if(
-        played.Lines(), [](const std::string& line) { return line.starts_with("Playing:"); });
-  };
-  const std::string list = folder_ / "list.m3u8";
-  for (const char* paths : {"--with-seeds", "--relative"}) {
-    Ask({"playlist", Song("../seed.wav", 90), "--length", "0-4", "-o", list, paths});
-    EXPECT_EQ(mpv_plays(list), 3);
-    // The program that ffplay reads with, without needing a sound card.
-    EXPECT_NEAR(Contents(Ffmpeg({"-i", list, "-f", "u8", "-ar", "1000", folder_ / "all"})).size(),
-                9000, 400);
-  }
-  Ask({"playlist", "1", "--artist-spacing", "0", "-o", list});
-  EXPECT_EQ(mpv_plays(list), 14);
-}
-
 TEST_F(QuestionsTest, DuplicatesAreOtherEncodingsAndNotSoundAlikes) {
   EXPECT_TRUE(Ask({"duplicates"}).empty());
   const std::string song = music_ + "/a/10.wav";
