@@ -6,7 +6,7 @@ string(REPLACE "," ";" libraries "${LIBRARIES}")
 
 # The libraries that must stay where they are, each after the start of its headers' names.
 set(confined
-    "grpc|akin/v1/akin.grpc=akin_api_grpc"
+    "grpc|akin/v1/akin.grpc=PkgConfig::grpc"
     "libavcodec|libavformat|libswresample|models/audio/ffmpeg=PkgConfig::ffmpeg"
     "sqlite3=SQLite::SQLite3")
 

@@ -29,9 +29,11 @@ absl::StatusOr<Address> Address::ParseLocal(const std::string& text) {
 }
 
 bool Address::IsLoopback() const {
-  in_addr ipv4{};
-  return host == "localhost" || host == "::1" ||
-         (inet_pton(AF_INET, host.c_str(), &ipv4) == 1 && ntohl(ipv4.s_addr) >> 24 == 127);
+  // An IPv4 address is read in its mapped form.
+  const std::string text = absl::StrContains(host, ':') ? host : "::ffff:" + host;
+  in6_addr ip{};
+  if (inet_pton(AF_INET6, text.c_str(), &ip) != 1) return host == "localhost";
+  return IN6_IS_ADDR_LOOPBACK(&ip) || (IN6_IS_ADDR_V4MAPPED(&ip) && ip.s6_addr[12] == 127);
 }
 
 std::string Address::ToString() const {

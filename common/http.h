@@ -4,7 +4,7 @@
 
 #include <thread>
 
-#include "common/address.h"
+#include "common/owners.h"
 
 namespace akin {
 
@@ -29,6 +29,14 @@ inline absl::Status Bind(httplib::Server& server, Address& address) {
 // trust. This is the only way to correct or drop them first.
 inline httplib::Ranges& RangesOf(const httplib::Request& request) {
   return const_cast<httplib::Request&>(request).ranges;
+}
+
+// The library does not show its socket, so a port may have changed hands by now. That is harmless
+// for a request that changes nothing: the answer goes to a connection that is gone.
+inline bool IsFromAnOwner(const httplib::Request& request, const Owners& owners) {
+  return owners
+      .Check({request.remote_addr, request.remote_port}, {request.local_addr, request.local_port})
+      .ok();
 }
 
 // Returns once the bound server runs, since stop() does nothing before that.

@@ -17,6 +17,14 @@ endfunction()
 akin_proto(akin_model_proto model pb --cpp_out=${generated})
 akin_proto(akin_decoder_proto decoder pb --cpp_out=${generated})
 akin_proto(akin_api_proto akin pb --cpp_out=${generated})
+add_custom_command(
+  OUTPUT ${generated}/akin/v1/akin.calls.h
+  COMMAND ${CMAKE_COMMAND} -DPROTO=${CMAKE_CURRENT_SOURCE_DIR}/akin/v1/akin.proto
+          -DOUTPUT=${generated}/akin/v1/akin.calls.h -P ${PROJECT_SOURCE_DIR}/cmake/calls.cmake
+  DEPENDS akin/v1/akin.proto ${PROJECT_SOURCE_DIR}/cmake/calls.cmake)
+target_sources(akin_api_proto PRIVATE ${generated}/akin/v1/akin.calls.h)
+
+# Only tests use gRPC's stubs, to call the server as other programs do.
 akin_proto(akin_api_grpc akin grpc.pb --grpc_out=${generated}
            --plugin=protoc-gen-grpc=${GRPC_CPP_PLUGIN})
 target_link_libraries(akin_api_grpc PUBLIC akin_api_proto PkgConfig::grpc)

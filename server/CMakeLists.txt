@@ -9,7 +9,7 @@ akin_folder(server/ingest USES server/library)
 akin_folder(server/queries USES server/library)
 akin_folder(server/upkeep USES server/library)
 akin_folder(server/edge USES server/decoder server/ingest server/queries server/upkeep
-            PRIVATE akin_api_grpc ${GRPC_REFLECTION_LIBRARY} OpenSSL::Crypto PkgConfig::httplib
+            PRIVATE PkgConfig::grpc ${GRPC_REFLECTION_LIBRARY} OpenSSL::Crypto PkgConfig::httplib
                     PkgConfig::prometheus spdlog::spdlog)
 akin_folder(server PROGRAM akin-server USES server/edge PUBLIC CLI11::CLI11)
 add_dependencies(akin-server akin-decoder)

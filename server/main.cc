@@ -58,6 +58,8 @@ void AddFlags(CLI::App& app, ServerOptions& options) {
       "Admit only clients with a certificate signed by this one");
   add("read-token-file", options.read_token_file, "Tokens that may ask, one a line");
   add("write-token-file", options.write_token_file, "Tokens that may also change the library");
+  add("allow-group", options.allowed_group,
+      "Without tokens, serve this group's members besides this user and root");
   app.add_flag("--insecure", options.insecure, "Listen beyond loopback without TLS and a token")
       ->envname(VariableOf("insecure"))
       ->group(group);

@@ -33,8 +33,7 @@ endfunction()
 akin_tests(unit_tests FOLDERS client common models server storage
   SOURCES fuzz/mutation_test.cc
   PRIVATE akin_fuzz_targets akin_models_training akin_storage_sqlite akin_client_ui
-          akin_server_ingest akin_server_queries akin_server_upkeep PkgConfig::ffmpeg
-          PkgConfig::highway)
+          akin_server_edge PkgConfig::ffmpeg PkgConfig::highway)
 
 akin_tests(end_to_end_tests FOLDERS end_to_end
   SOURCES support/raw_calls.cc

@@ -1,28 +1,29 @@
 #include "client/rpc/connection.h"
 
 #include <grpc/support/log.h>
-#include <grpcpp/create_channel.h>
 
+#include <algorithm>
+#include <cstdlib>
 #include <random>
+#include <span>
 #include <thread>
 
 #include "absl/strings/match.h"
-#include "akin/v1/akin.grpc.pb.h"
+#include "absl/synchronization/mutex.h"
+#include "client/rpc/line.h"
 #include "common/address.h"
 #include "common/files.h"
 #include "common/metadata.h"
 #include "common/tokens.h"
+#include "proto/conventions.h"
 
 namespace akin {
 namespace {
 
 namespace fs = std::filesystem;
-using grpc::ClientContext;
-using Stub = v1::Akin::Stub;
 
 constexpr size_t kChunkBytes = 256 << 10;
-// The largest answer, 1,000 tracks with every name at its limit, is well under this.
-constexpr int kMaxAnswerBytes = 64 << 20;
+constexpr size_t kMaxDamageTexts = 100;
 constexpr size_t kMaxPemBytes = 1 << 20;
 constexpr int kFirstBackoffMs = 500;
 constexpr int kLongestBackoffMs = 15'000;
@@ -67,30 +68,41 @@ absl::StatusOr<std::string> TokenOf(const ConnectionOptions& options) {
   return tokens.front();
 }
 
-// Sends the files' bytes after the header, for as long as the server listens.
-template <typename Request>
-absl::Status SendFiles(const typename Request::Header& header, const std::vector<UniqueFd>& files,
-                       grpc::ClientWriter<Request>& writer) {
-  Request request;
-  *request.mutable_header() = header;
-  std::string* chunk = nullptr;
-  if constexpr (requires { request.audio(); }) {
-    chunk = request.mutable_audio();
-  } else {
-    chunk = request.mutable_data();
+// The messages of an upload: the files' bytes, with the header in the first.
+class Pieces {
+ public:
+  // `files` must outlive it.
+  Pieces(const google::protobuf::MethodDescriptor& method, const Line::Message& header,
+         const std::vector<UniqueFd>& files)
+      : fields_(method), request_(NewRequest(method)), files_(files) {
+    request_->GetReflection()->MutableMessage(request_.get(), fields_.header)->CopyFrom(header);
   }
-  for (const UniqueFd& file : files) {
-    for (int64_t offset = 0;; offset += chunk->size()) {
-      AKIN_ASSIGN_OR_RETURN(*chunk, ReadAt(file.get(), offset, kChunkBytes));
-      if (chunk->empty()) break;
-      if (!writer.Write(request)) return absl::OkStatus();
-      request.clear_header();
+
+  // Null after the last. It is valid until the next call.
+  absl::StatusOr<const Line::Message*> Next() {
+    std::string bytes;
+    while (!files_.empty()) {
+      AKIN_ASSIGN_OR_RETURN(bytes, ReadAt(files_.front().get(), offset_, kChunkBytes));
+      offset_ += static_cast<int64_t>(bytes.size());
+      if (!bytes.empty()) break;
+      files_ = files_.subspan(1);
+      offset_ = 0;
     }
+    if (!std::exchange(is_first_, false)) {
+      if (bytes.empty()) return nullptr;
+      request_->Clear();
+    }
+    request_->GetReflection()->SetString(request_.get(), fields_.bytes, std::move(bytes));
+    return request_.get();
   }
-  if (request.has_header()) writer.Write(request);
-  writer.WritesDone();
-  return absl::OkStatus();
-}
+
+ private:
+  const UploadFields fields_;
+  const std::unique_ptr<Line::Message> request_;
+  std::span<const UniqueFd> files_;  // Those that have bytes left.
+  int64_t offset_ = 0;
+  bool is_first_ = true;
+};
 
 }  // namespace
 
@@ -98,72 +110,25 @@ class Connection::Channel {
  public:
   Channel(const ConnectionOptions& options,
           const std::shared_ptr<grpc::ChannelCredentials>& credentials, std::string token)
-      : address_(options.address), uses_tls_(UsesTls(options)), token_(std::move(token)) {
-    grpc::ChannelArguments arguments;
-    // A proxy set for the web must not receive the user's music.
-    arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-    // gRPC's own retries would keep a copy of each upload's start in memory.
-    arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
-    // A long-lived client should notice soon that the server is back.
-    arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 2000);
-    arguments.SetMaxReceiveMessageSize(kMaxAnswerBytes);
-    stub_ = v1::Akin::NewStub(grpc::CreateCustomChannel(address_, credentials, arguments));
-  }
+      : address_(options.address),
+        uses_tls_(UsesTls(options)),
+        token_(std::move(token)),
+        line_(address_, credentials, options.patience) {}
 
-  template <typename Request, typename Response>
-  absl::StatusOr<Response> Unary(grpc::Status (Stub::*method)(ClientContext*, const Request&,
-                                                              Response*),
-                                 const Request& request) const {
-    Response response;
-    AKIN_RETURN_IF_ERROR(Attempt(
-        [&](ClientContext& context) { return (*stub_.*method)(&context, request, &response); }));
-    return response;
-  }
-
-  template <typename Request, typename Response>
-  absl::StatusOr<Response> Stream(
-      std::unique_ptr<grpc::ClientWriter<Request>> (Stub::*method)(ClientContext*, Response*),
-      const typename Request::Header& header, const std::vector<fs::path>& paths) const {
-    std::vector<UniqueFd> files;
-    for (const fs::path& path : paths) {
-      AKIN_ASSIGN_OR_RETURN(files.emplace_back(), OpenForReading(path));
-    }
-    Response response;
-    absl::Status reading;
-    const absl::Status status = Attempt([&](ClientContext& context) {
-      const auto writer = (*stub_.*method)(&context, &response);
-      reading = SendFiles(header, files, *writer);
-      if (!reading.ok()) context.TryCancel();
-      return writer->Finish();
-    });
-    AKIN_RETURN_IF_ERROR(reading);
-    AKIN_RETURN_IF_ERROR(status);
-    return response;
-  }
-
-  template <typename Request, typename Piece>
-  absl::Status Download(std::unique_ptr<grpc::ClientReader<Piece>> (Stub::*method)(ClientContext*,
-                                                                                   const Request&),
-                        const Request& request,
-                        const std::function<void(const Piece&)>& visit) const {
-    return Attempt([&](ClientContext& context) {
-      const auto reader = (*stub_.*method)(&context, request);
-      for (Piece piece; reader->Read(&piece);) visit(piece);
-      return reader->Finish();
-    });
-  }
-
- private:
   // Only a call that the server has refused untouched is sent again.
-  absl::Status Attempt(const std::function<grpc::Status(ClientContext&)>& call) const {
+  absl::Status Try(const std::function<grpc::Status(Line::Attempt&)>& call) {
     const auto give_up = std::chrono::steady_clock::now() + kRetryTime;
     for (int backoff_ms = kFirstBackoffMs;;
          backoff_ms = std::min(2 * backoff_ms, kLongestBackoffMs)) {
-      ClientContext context;
-      if (!token_.empty()) context.AddMetadata(kAuthorizationKey, kBearerPrefix + token_);
-      const grpc::Status status = call(context);
+      Line::Attempt attempt(line_);
+      if (!token_.empty()) attempt.context().AddMetadata(kAuthorizationKey, kBearerPrefix + token_);
+      const grpc::Status status = call(attempt);
+      if (attempt.met_silence() && !status.ok()) {
+        return absl::UnavailableError(
+            absl::StrCat("the server at ", address_, " has stopped answering"));
+      }
       if (status.error_code() != grpc::RESOURCE_EXHAUSTED ||
-          !context.GetServerTrailingMetadata().contains(kRetryAfterKey) ||
+          !attempt.context().GetServerTrailingMetadata().contains(kRetryAfterKey) ||
           std::chrono::steady_clock::now() > give_up) {
         return Convert(status);
       }
@@ -173,6 +138,21 @@ class Connection::Channel {
     }
   }
 
+  void NoteDamage(const Message& response) {
+    const google::protobuf::FieldDescriptor* field = DamageField(*response.GetDescriptor());
+    if (field == nullptr || !response.GetReflection()->HasField(response, field)) return;
+    std::string text = response.GetReflection()->GetString(response, field);
+    const absl::MutexLock lock(&mutex_);
+    if (damage_.size() < kMaxDamageTexts && std::ranges::find(damage_, text) == damage_.end())
+      damage_.push_back(std::move(text));
+  }
+
+  std::vector<std::string> TakeDamage() {
+    const absl::MutexLock lock(&mutex_);
+    return std::exchange(damage_, {});
+  }
+
+ private:
   absl::Status Convert(const grpc::Status& status) const {
     switch (status.error_code()) {
       case grpc::UNAVAILABLE:
@@ -183,9 +163,11 @@ class Connection::Channel {
                                    : ". Start one with `akin-server`, or name another with "
                                      "--server HOST:PORT; one with TLS needs --ca"));
       case grpc::UNAUTHENTICATED:
-      case grpc::PERMISSION_DENIED:
         return absl::UnauthenticatedError(status.error_message() +
                                           "; give it with --token-file or AKIN_TOKEN");
+      // To callers, PERMISSION_DENIED is about a file of their own.
+      case grpc::PERMISSION_DENIED:
+        return absl::UnauthenticatedError(status.error_message());
       default:
         return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
     }
@@ -194,11 +176,17 @@ class Connection::Channel {
   const std::string address_;
   const bool uses_tls_;
   const std::string token_;
-  std::unique_ptr<Stub> stub_;
+  Line line_;
+
+  absl::Mutex mutex_;
+  std::vector<std::string> damage_ ABSL_GUARDED_BY(mutex_);
 };
 
 absl::StatusOr<Connection> Connection::Create(const ConnectionOptions& options) {
   gpr_set_log_function([](gpr_log_func_args* /*entry*/) {});
+  // gRPC's own choice, c-ares, passes over nsswitch.conf, and so knows no nas.local. This variable
+  // is the only way to choose, and is read when gRPC starts.
+  setenv("GRPC_DNS_RESOLVER", "native", /*replace=*/0);
   AKIN_ASSIGN_OR_RETURN(std::string token, TokenOf(options));
   AKIN_ASSIGN_OR_RETURN(const auto credentials, CredentialsOf(options));
   Connection connection;
@@ -207,52 +195,48 @@ absl::StatusOr<Connection> Connection::Create(const ConnectionOptions& options) 
   return connection;
 }
 
-absl::Status Connection::Call(const v1::FindDuplicatesRequest& request,
-                              const std::function<void(const v1::TrackList&)>& visit) const {
-  return channel_->Download(&Stub::FindDuplicates, request, visit);
+absl::Status Connection::Ask(const Method& method, const Message& request,
+                             Message& response) const {
+  AKIN_RETURN_IF_ERROR(channel_->Try(
+      [&](Line::Attempt& attempt) { return attempt.Unary(PathOf(method), request, response); }));
+  channel_->NoteDamage(response);
+  return absl::OkStatus();
 }
 
-absl::Status Connection::Call(const v1::BackupRequest& request,
-                              const std::function<void(const v1::BackupPiece&)>& visit) const {
-  return channel_->Download(&Stub::Backup, request, visit);
+absl::Status Connection::Download(const Method& method, const Message& request, Message& piece,
+                                  const std::function<void()>& visit) const {
+  return channel_->Try([&](Line::Attempt& attempt) {
+    const Message* unsent = &request;
+    const auto next = [&] { return std::exchange(unsent, nullptr); };
+    return attempt.Stream(PathOf(method), next, piece, [&] {
+      channel_->NoteDamage(piece);
+      visit();
+    });
+  });
 }
 
-absl::StatusOr<v1::Info> Connection::Upload(const v1::StartReindexRequest::Header& header,
-                                            const std::vector<fs::path>& files) const {
-  return channel_->Stream(&Stub::StartReindex, header, files);
-}
-
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define AKIN_UNARY_CALL(Name, Response)                                                   \
-  absl::StatusOr<v1::Response> Connection::Call(const v1::Name##Request& request) const { \
-    return channel_->Unary(&Stub::Name, request);                                         \
+absl::Status Connection::Send(const Method& method, const Message& header,
+                              const std::vector<fs::path>& paths, Message& response) const {
+  std::vector<UniqueFd> files;
+  for (const fs::path& path : paths) {
+    AKIN_ASSIGN_OR_RETURN(files.emplace_back(), OpenForReading(path));
   }
-#define AKIN_UPLOAD_CALL(Name, Response)                                                     \
-  absl::StatusOr<v1::Response> Connection::Upload(const v1::Name##Request::Header& header,   \
-                                                  const std::filesystem::path& file) const { \
-    return channel_->Stream(&Stub::Name, header, {file});                                    \
-  }
-// NOLINTEND(bugprone-macro-parentheses)
+  absl::Status reading;
+  const absl::Status status = channel_->Try([&](Line::Attempt& attempt) {
+    Pieces pieces(method, header, files);
+    const auto next = [&] {
+      const absl::StatusOr<const Message*> piece = pieces.Next();
+      reading = piece.status();
+      // The server must not take half a file for a whole one.
+      if (!piece.ok()) attempt.context().TryCancel();
+      return piece.value_or(nullptr);
+    };
+    // The read that finds the end of the stream leaves the response as it is.
+    return attempt.Stream(PathOf(method), next, response, [&] { channel_->NoteDamage(response); });
+  });
+  return reading.ok() ? status : reading;
+}
 
-AKIN_UNARY_CALL(GetTrack, Track)
-AKIN_UNARY_CALL(ListTracks, ListTracksResponse)
-AKIN_UNARY_CALL(DeleteTracks, DeleteTracksResponse)
-AKIN_UNARY_CALL(Similar, SimilarResponse)
-AKIN_UNARY_CALL(Classify, Classification)
-AKIN_UNARY_CALL(GetInfo, Info)
-AKIN_UNARY_CALL(CheckSources, CheckSourcesResponse)
-AKIN_UNARY_CALL(ListSources, ListSourcesResponse)
-AKIN_UNARY_CALL(DeleteSources, DeleteTracksResponse)
-AKIN_UNARY_CALL(EditTags, EditTagsResponse)
-AKIN_UNARY_CALL(SimilarBatch, SimilarBatchResponse)
-AKIN_UNARY_CALL(Playlist, TrackList)
-AKIN_UNARY_CALL(Path, TrackList)
-AKIN_UNARY_CALL(CheckLibrary, LibraryReport)
-AKIN_UNARY_CALL(FinishReindex, Info)
-AKIN_UPLOAD_CALL(Restore, Info)
-AKIN_UPLOAD_CALL(Add, AddResponse)
-AKIN_UPLOAD_CALL(Describe, Description)
-AKIN_UPLOAD_CALL(SimilarToAudio, SimilarResponse)
-AKIN_UPLOAD_CALL(ClassifyAudio, Classification)
+std::vector<std::string> Connection::TakeDamage() const { return channel_->TakeDamage(); }
 
 }  // namespace akin

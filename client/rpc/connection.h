@@ -1,12 +1,13 @@
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "akin/v1/akin.pb.h"
+#include "akin/v1/akin.calls.h"
 #include "common/status.h"
 
 namespace akin {
@@ -23,55 +24,62 @@ struct ConnectionOptions {
   std::filesystem::path key;
   // Allows a token to travel beyond loopback without TLS.
   bool insecure = false;
+  // A call fails once the server has shown no sign of life for this long.
+  std::chrono::milliseconds patience = std::chrono::seconds(40);
 };
 
-// Whether every further call would fail in the same way: the server is gone, or refuses the token.
+// Whether every further call would fail in the same way: the server is gone, or refuses the caller.
 inline bool IsOutage(const absl::Status& status) {
   return absl::IsUnavailable(status) || absl::IsUnauthenticated(status);
 }
 
-// The calls of akin.proto as plain functions. They back off and try again while the server is
-// overloaded. A failure to reach it or to be let in says what to do. Thread-safe.
+// The calls of akin.proto as plain functions, each chosen by the type of its request. They back off
+// and try again while the server is overloaded. A failure to reach it or to be let in says what to
+// do. Thread-safe.
 class Connection {
  public:
+  template <typename Request>
+  using ResponseTo = typename v1::CallOf<Request>::Response;
+
   static absl::StatusOr<Connection> Create(const ConnectionOptions& options);
 
   const std::string& address() const { return address_; }
 
-  absl::StatusOr<v1::Track> Call(const v1::GetTrackRequest& request) const;
-  absl::StatusOr<v1::ListTracksResponse> Call(const v1::ListTracksRequest& request) const;
-  absl::StatusOr<v1::DeleteTracksResponse> Call(const v1::DeleteTracksRequest& request) const;
-  absl::StatusOr<v1::SimilarResponse> Call(const v1::SimilarRequest& request) const;
-  absl::StatusOr<v1::Classification> Call(const v1::ClassifyRequest& request) const;
-  absl::StatusOr<v1::CheckSourcesResponse> Call(const v1::CheckSourcesRequest& request) const;
-  absl::StatusOr<v1::ListSourcesResponse> Call(const v1::ListSourcesRequest& request) const;
-  absl::StatusOr<v1::DeleteTracksResponse> Call(const v1::DeleteSourcesRequest& request) const;
-  absl::StatusOr<v1::EditTagsResponse> Call(const v1::EditTagsRequest& request) const;
-  absl::StatusOr<v1::SimilarBatchResponse> Call(const v1::SimilarBatchRequest& request) const;
-  absl::StatusOr<v1::TrackList> Call(const v1::PlaylistRequest& request) const;
-  absl::StatusOr<v1::TrackList> Call(const v1::PathRequest& request) const;
-  absl::StatusOr<v1::Info> Call(const v1::GetInfoRequest& request) const;
-  absl::StatusOr<v1::LibraryReport> Call(const v1::CheckLibraryRequest& request) const;
-  absl::StatusOr<v1::Info> Call(const v1::FinishReindexRequest& request) const;
-  absl::Status Call(const v1::BackupRequest& request,
-                    const std::function<void(const v1::BackupPiece&)>& visit) const;
-  absl::Status Call(const v1::FindDuplicatesRequest& request,
-                    const std::function<void(const v1::TrackList&)>& visit) const;
+  template <typename Request>
+  absl::StatusOr<ResponseTo<Request>> Call(const Request& request) const {
+    static_assert(v1::CallOf<Request>::kKind == v1::CallKind::kUnary);
+    ResponseTo<Request> response;
+    AKIN_RETURN_IF_ERROR(Ask(*v1::MethodOf<Request>(), request, response));
+    return response;
+  }
 
-  // These stream `file` after the header.
-  absl::StatusOr<v1::AddResponse> Upload(const v1::AddRequest::Header& header,
-                                         const std::filesystem::path& file) const;
-  absl::StatusOr<v1::Description> Upload(const v1::DescribeRequest::Header& header,
-                                         const std::filesystem::path& file) const;
-  absl::StatusOr<v1::SimilarResponse> Upload(const v1::SimilarToAudioRequest::Header& header,
-                                             const std::filesystem::path& file) const;
-  absl::StatusOr<v1::Classification> Upload(const v1::ClassifyAudioRequest::Header& header,
-                                            const std::filesystem::path& file) const;
+  // For a call that answers with a stream.
+  template <typename Request>
+  absl::Status Call(const Request& request,
+                    const std::function<void(const ResponseTo<Request>&)>& visit) const {
+    static_assert(v1::CallOf<Request>::kKind == v1::CallKind::kDownload);
+    ResponseTo<Request> piece;
+    return Download(*v1::MethodOf<Request>(), request, piece, [&] { visit(piece); });
+  }
 
-  absl::StatusOr<v1::Info> Upload(const v1::RestoreRequest::Header& header,
-                                  const std::filesystem::path& file) const;
-  absl::StatusOr<v1::Info> Upload(const v1::StartReindexRequest::Header& header,
-                                  const std::vector<std::filesystem::path>& files) const;
+  // These stream the files, one after another, behind the header.
+  template <typename Header>
+  absl::StatusOr<ResponseTo<Header>> Upload(const Header& header,
+                                            const std::vector<std::filesystem::path>& files) const {
+    static_assert(v1::CallOf<Header>::kKind == v1::CallKind::kUpload);
+    ResponseTo<Header> response;
+    AKIN_RETURN_IF_ERROR(Send(*v1::MethodOf<Header>(), header, files, response));
+    return response;
+  }
+  template <typename Header>
+  absl::StatusOr<ResponseTo<Header>> Upload(const Header& header,
+                                            const std::filesystem::path& file) const {
+    return Upload(header, std::vector{file});
+  }
+
+  // The distinct texts, up to 100, by which responses have said that they are not whole, since this
+  // was last called on any copy of the connection.
+  std::vector<std::string> TakeDamage() const;
 
   // Calls `visit` with each page of a request that has page tokens, until it fails.
   template <typename Request, typename Visit>
@@ -87,11 +95,19 @@ class Connection {
 
  private:
   class Channel;
+  using Message = google::protobuf::Message;
+  using Method = google::protobuf::MethodDescriptor;
 
   Connection() = default;
 
+  absl::Status Ask(const Method& method, const Message& request, Message& response) const;
+  absl::Status Download(const Method& method, const Message& request, Message& piece,
+                        const std::function<void()>& visit) const;
+  absl::Status Send(const Method& method, const Message& header,
+                    const std::vector<std::filesystem::path>& paths, Message& response) const;
+
   std::string address_;
-  std::shared_ptr<const Channel> channel_;
+  std::shared_ptr<Channel> channel_;
 };
 
 }  // namespace akin

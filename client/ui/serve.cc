@@ -30,14 +30,18 @@ bool IsFromOwnPage(const httplib::Request& request) {
 }
 
 // Runs before any body is read.
-httplib::Server::HandlerResponse Screen(const httplib::Request& request,
+httplib::Server::HandlerResponse Screen(const Owners& owners, const httplib::Request& request,
                                         httplib::Response& response) {
-  const auto refuse = [&](int status, const char* message) {
+  const auto refuse = [&](int status, const std::string& message) {
     RangesOf(request).clear();
     response.status = status;
     response.set_content(message, "text/plain; charset=utf-8");
     return httplib::Server::HandlerResponse::Handled;
   };
+  if (!IsFromAnOwner(request, owners)) {
+    return refuse(403, "this page is only for " + owners.description() +
+                           "; for one of your own, run `akin ui --port 0`");
+  }
   if (!IsFromOwnPage(request)) return refuse(403, "only akin's own page may use this address");
   if (request.method != "GET" || !request.path.starts_with("/audio/")) RangesOf(request).clear();
   if (request.method == "GET") return httplib::Server::HandlerResponse::Unhandled;
@@ -60,6 +64,8 @@ httplib::Server::HandlerResponse Screen(const httplib::Request& request,
 absl::Status RunUi(const Client& client, const UiOptions& options) {
   AKIN_ASSIGN_OR_RETURN(const MusicFolders music, MusicFolders::Create(options.folders));
   AKIN_RETURN_IF_ERROR(client.server.Call(v1::GetInfoRequest()).status());
+  Address address{"127.0.0.1", options.port};
+  AKIN_ASSIGN_OR_RETURN(const Owners owners, Owners::Create(address.host));
   std::signal(SIGPIPE, SIG_IGN);
 
   httplib::Server http;
@@ -72,9 +78,8 @@ absl::Status RunUi(const Client& client, const UiOptions& options) {
                             {"Cross-Origin-Resource-Policy", "same-origin"},
                             {"X-Content-Type-Options", "nosniff"},
                             {"Cache-Control", "no-store"}});
-  http.set_pre_routing_handler(Screen);
+  http.set_pre_routing_handler(std::bind_front(Screen, std::cref(owners)));
   AddRoutes(http, client, music);
-  Address address{"127.0.0.1", options.port};
   if (const absl::Status bound = Bind(http, address); !bound.ok()) {
     return FailedPrecondition(bound.message(), " Choose another with --port");
   }

@@ -25,24 +25,6 @@ std::array<unsigned char, 32> DigestOf(absl::string_view token) {
 
 }  // namespace
 
-const std::map<std::string, Right>& RequiredRights() {
-  static const std::map<std::string, Right> kRights = {
-      {"Add", Right::kWrite},           {"Backup", Right::kWrite},
-      {"CheckLibrary", Right::kRead},   {"CheckSources", Right::kRead},
-      {"Classify", Right::kRead},       {"ClassifyAudio", Right::kRead},
-      {"DeleteSources", Right::kWrite}, {"DeleteTracks", Right::kWrite},
-      {"Describe", Right::kRead},       {"EditTags", Right::kWrite},
-      {"FindDuplicates", Right::kRead}, {"FinishReindex", Right::kWrite},
-      {"GetInfo", Right::kRead},        {"GetTrack", Right::kRead},
-      {"ListSources", Right::kRead},    {"ListTracks", Right::kRead},
-      {"Path", Right::kRead},           {"Playlist", Right::kRead},
-      {"Restore", Right::kWrite},       {"Similar", Right::kRead},
-      {"SimilarBatch", Right::kRead},   {"SimilarToAudio", Right::kRead},
-      {"StartReindex", Right::kWrite},
-  };
-  return kRights;
-}
-
 absl::StatusOr<Access> Access::Load(const ServerOptions& options) {
   Access access;
   access.insecure_ = options.insecure;
@@ -66,7 +48,21 @@ absl::StatusOr<Access> Access::Load(const ServerOptions& options) {
       access.AddTokens(Right::kRead, options.read_token_file, "AKIN_SERVER_READ_TOKEN"));
   AKIN_RETURN_IF_ERROR(
       access.AddTokens(Right::kWrite, options.write_token_file, "AKIN_SERVER_WRITE_TOKEN"));
+  AKIN_ASSIGN_OR_RETURN(const Address address, Address::ParseLocal(options.listen));
+  if (access.tokens_.empty() && access.client_authority_.empty() && address.IsLoopback()) {
+    const absl::StatusOr<Owners> owners = Owners::Create(address.host, options.allowed_group);
+    if (!owners.ok()) {
+      return FailedPrecondition(
+          owners.status().message(),
+          ". Only a server with tokens, as `akin-server init FOLDER` makes them, can do without");
+    }
+    access.owners_ = *owners;
+  }
   return access;
+}
+
+const Owners* Access::OwnersOn(const Address& address) const {
+  return owners_ && address.IsLoopback() ? &*owners_ : nullptr;
 }
 
 absl::Status Access::AddTokens(Right right, const std::filesystem::path& file,
@@ -112,15 +108,24 @@ Right Access::RightOf(absl::string_view authorization) const {
   return granted;
 }
 
-absl::Status Access::Check(const std::string& call, absl::string_view authorization) const {
+absl::Status Access::Check(const std::string& call, Right required,
+                           absl::string_view authorization) const {
   const Right right = RightOf(authorization);
   if (right == Right::kNone) {
     return absl::UnauthenticatedError(
         authorization.empty() ? "the server needs a token" : "the server does not know this token");
   }
-  const auto required = RequiredRights().find(call);
-  if (required != RequiredRights().end() && right >= required->second) return absl::OkStatus();
+  if (right >= required) return absl::OkStatus();
   return absl::PermissionDeniedError(call + " needs the read-write token");
+}
+
+absl::Status NotAnOwner(const Owners& owners) {
+  const std::string remedy =
+      owners.group().empty() ? "Its owner can admit a group with `akin-server --allow-group NAME`"
+                             : "Join it with `sudo usermod -aG " + owners.group() + " $USER`";
+  return absl::PermissionDeniedError(
+      absl::StrCat("the server has no tokens, so it serves only ", owners.description(), ". ",
+                   remedy, ", or set up tokens with `akin-server init FOLDER`"));
 }
 
 }  // namespace akin

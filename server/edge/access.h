@@ -1,19 +1,16 @@
 #pragma once
 
 #include <array>
-#include <map>
+#include <optional>
 #include <vector>
 
-#include "common/address.h"
+#include "common/owners.h"
 #include "server/edge/options.h"
 
 namespace akin {
 
 // Each includes the one before.
 enum class Right { kNone, kRead, kWrite };
-
-// What each call of akin.proto needs, by its name. A call that is missing here is refused to all.
-const std::map<std::string, Right>& RequiredRights();
 
 // Who may call. Immutable, so thread-safe.
 class Access {
@@ -30,10 +27,15 @@ class Access {
   // Beyond loopback, that takes TLS and a token, or --insecure.
   absl::Status CheckMayListenOn(const Address& address) const;
 
-  // Of an Authorization header. Without any token, everybody has every right.
+  // The only users who may connect to a port on `address`, or null if any may. Tokens or client
+  // certificates take their place, and so does --insecure once the service is open to the network.
+  const Owners* OwnersOn(const Address& address) const;
+
+  // Of an Authorization header. Without any token, whoever may connect has every right.
   Right RightOf(absl::string_view authorization) const;
   // UNAUTHENTICATED or PERMISSION_DENIED.
-  absl::Status Check(const std::string& call, absl::string_view authorization) const;
+  absl::Status Check(const std::string& call, Right required,
+                     absl::string_view authorization) const;
 
  private:
   // Digests are compared, so that the time tells nothing of a token, not even its length.
@@ -45,7 +47,11 @@ class Access {
   std::string key_;
   std::string client_authority_;
   std::vector<std::pair<Digest, Right>> tokens_;
+  std::optional<Owners> owners_;
   bool insecure_ = false;
 };
+
+// PERMISSION_DENIED, with the way to get access.
+absl::Status NotAnOwner(const Owners& owners);
 
 }  // namespace akin

@@ -1,9 +1,11 @@
 #include "server/edge/front_desk.h"
 
+#include <google/protobuf/descriptor.h>
 #include <spdlog/spdlog.h>
 
 #include "common/cause.h"
 #include "common/text.h"
+#include "server/edge/errand.h"
 
 namespace akin {
 namespace {
@@ -27,22 +29,43 @@ FrontDesk::FrontDesk(const ServerOptions& options, const Library& library, const
       access_(access),
       analysis_slots_(options.analysis_slots),
       transfers_(seconds(options.idle_seconds)),
+      upload_room_(library.scratch_folder(), {}),
       queries_(kQueriesAtOnce, seconds(options.queue_seconds)),
       edits_(kEditsAtOnce, seconds(options.queue_seconds)),
       upkeep_(kUpkeepAtOnce, seconds(options.queue_seconds)),
       additions_(PoolOptions(options, kScanNiceness)),
       questions_(PoolOptions(options, 0)) {}
 
-absl::Status FrontDesk::Admit(const Caller& caller, const std::function<absl::Status()>& work) {
+AnalysisPool& FrontDesk::PoolOf(Queue queue) {
+  return queue == Queue::kAdditions ? additions_ : questions_;
+}
+
+Gate& FrontDesk::GateOf(Queue queue) {
+  if (queue == Queue::kUpkeep) return upkeep_;
+  return queue == Queue::kEdits ? edits_ : queries_;
+}
+
+absl::Status FrontDesk::Admit(const Call& call, const Caller& caller, Exchange& exchange) {
+  AKIN_RETURN_IF_ERROR(caller.verdict);
+  AKIN_RETURN_IF_ERROR(access_.Check(call.method->name(), call.right, caller.authorization));
+  const auto run = [&](Transfers::Transfer* transfer) {
+    Errand errand(*this, call, exchange, transfer);
+    return call.run(errand);
+  };
+  if (!call.method->client_streaming() && !call.method->server_streaming()) return run(nullptr);
+  Transfers::Transfer transfer(call.right == Right::kWrite, [&] { exchange.Cancel(); });
+  return transfers_.Run(transfer, [&] { return run(&transfer); });
+}
+
+absl::Status FrontDesk::Answer(const Call& call, const Caller& caller, Exchange& exchange) {
   const auto started = std::chrono::steady_clock::now();
-  absl::Status status = access_.Check(caller.call, caller.authorization);
-  if (status.ok()) status = work();
+  absl::Status status = Admit(call, caller, exchange);
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - started;
-  metrics_.Record(caller.call, status, time);
+  metrics_.Record(call.method->name(), status, time);
   const bool is_own_fault =
       absl::IsInternal(status) || absl::IsDataLoss(status) || HasCause(status, Cause::kDiskFull);
   spdlog::log(is_own_fault ? spdlog::level::err : spdlog::level::info, "{} {} {:.1f} ms {}{}{}",
-              caller.call, absl::StatusCodeToString(status.code()), 1000 * time.count(),
+              call.method->name(), absl::StatusCodeToString(status.code()), 1000 * time.count(),
               caller.peer, status.ok() ? "" : " ", Printable(CleanText(status.message(), 300)));
   return status;
 }
@@ -53,7 +76,8 @@ std::string FrontDesk::ReportMetrics() {
                           {"queries", queries_.waiting_count()},
                           {"edits", edits_.waiting_count()},
                           {"upkeep", upkeep_.waiting_count()}},
-                         transfers_.open_count()};
+                         transfers_.open_count(),
+                         upload_room_.claimed_bytes()};
   const absl::Status status = library_.Run(NeverCancelled, [&](Library& view) -> absl::Status {
     AKIN_ASSIGN_OR_RETURN(const auto snapshot, view.Read());
     AKIN_ASSIGN_OR_RETURN(const CatalogueCounts counts, snapshot->Counts());

@@ -1,9 +1,11 @@
 #pragma once
 
-#include "server/edge/access.h"
+#include "server/edge/calls.h"
+#include "server/edge/exchange.h"
 #include "server/edge/metrics.h"
 #include "server/edge/queues.h"
 #include "server/edge/transfers.h"
+#include "server/edge/upload_room.h"
 #include "server/library/library.h"
 
 namespace akin {
@@ -13,36 +15,36 @@ namespace akin {
 class FrontDesk {
  public:
   struct Caller {
-    std::string call;
     std::string peer;
     absl::string_view authorization;
+    // A failure if no call over its connection may be answered.
+    absl::Status verdict;
   };
 
   // `library` and `access` must outlive it.
   FrontDesk(const ServerOptions& options, const Library& library, const Access& access);
 
-  // Runs `work` if the caller may, and records the outcome.
-  absl::Status Admit(const Caller& caller, const std::function<absl::Status()>& work);
+  // Runs the call if the caller may, and records the outcome.
+  absl::Status Answer(const Call& call, const Caller& caller, Exchange& exchange);
 
   const Library& library() const { return library_; }
   int analysis_slots() const { return analysis_slots_; }
-  Transfers& transfers() { return transfers_; }
-  Gate& queries() { return queries_; }
-  Gate& edits() { return edits_; }
-  // For calls that read or write the whole library.
-  Gate& upkeep() { return upkeep_; }
-  AnalysisPool& additions() { return additions_; }
-  // For uploads that someone is waiting for.
-  AnalysisPool& questions() { return questions_; }
+  UploadRoom& upload_room() { return upload_room_; }
+  // The queues of audio are pools, and the others gates.
+  AnalysisPool& PoolOf(Queue queue);
+  Gate& GateOf(Queue queue);
 
   std::string ReportMetrics();
 
  private:
+  absl::Status Admit(const Call& call, const Caller& caller, Exchange& exchange);
+
   const Library& library_;
   const Access& access_;
   const int analysis_slots_;
   Metrics metrics_;
   Transfers transfers_;
+  UploadRoom upload_room_;
   Gate queries_;
   Gate edits_;
   Gate upkeep_;

@@ -62,6 +62,8 @@ struct Metrics::Families {
       Level("akin_queue_length", "Calls that wait their turn");
   prometheus::Family<prometheus::Gauge>& transfers =
       Level("akin_open_transfers", "Open uploads and downloads");
+  prometheus::Family<prometheus::Gauge>& uploads =
+      Level("akin_upload_bytes", "Memory and disk that open uploads have claimed");
   prometheus::Family<prometheus::Gauge>& tracks = Level("akin_tracks", "Tracks in the library");
   prometheus::Family<prometheus::Gauge>& refused =
       Level("akin_refused_files", "Files that were refused and have not changed");
@@ -84,6 +86,7 @@ std::string Metrics::Report(const Levels& levels) {
   for (const auto& [queue, length] : levels.queue_lengths)
     families_->queues.Add({{"queue", queue}}).Set(length);
   families_->transfers.Add({}).Set(levels.open_transfers);
+  families_->uploads.Add({}).Set(levels.upload_bytes);
   families_->tracks.Add({}).Set(levels.tracks);
   families_->refused.Add({}).Set(levels.refused_files);
   return prometheus::TextSerializer().Serialize(families_->registry.Collect());

@@ -17,6 +17,7 @@ class Metrics {
   struct Levels {
     std::map<std::string, size_t> queue_lengths;
     size_t open_transfers = 0;
+    int64_t upload_bytes = 0;
     int64_t tracks = 0;
     int64_t refused_files = 0;
   };

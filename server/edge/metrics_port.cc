@@ -19,12 +19,17 @@ absl::StatusOr<std::unique_ptr<MetricsPort>> MetricsPort::Open(
         options.client_authority.empty() ? nullptr : options.client_authority.c_str());
   }
   httplib::Server& server = *port->server_;
+  const Owners* owners = access.OwnersOn(port->address_);
   server.set_keep_alive_max_count(1);
   // Everything is answered before routing, which is where a request's body would be read.
-  server.set_pre_routing_handler([&access, report = std::move(report)](
+  server.set_pre_routing_handler([&access, owners, report = std::move(report)](
                                      const httplib::Request& request, httplib::Response& response) {
     RangesOf(request).clear();
-    if (access.RightOf(request.get_header_value("Authorization")) == Right::kNone) {
+    if (owners != nullptr && !IsFromAnOwner(request, *owners)) {
+      response.status = 403;
+      response.set_content(absl::StrCat(NotAnOwner(*owners).message(), "\n"),
+                           "text/plain; charset=utf-8");
+    } else if (access.RightOf(request.get_header_value("Authorization")) == Right::kNone) {
       response.status = 401;
       response.set_header("WWW-Authenticate", "Bearer");
     } else if (request.method != "GET" || request.path != "/metrics") {

@@ -12,7 +12,7 @@ class Server;
 
 namespace akin {
 
-// Answers GET /metrics for as long as it lives, under the same TLS and tokens as the service.
+// Answers GET /metrics for as long as it lives, to the same callers as the service.
 class MetricsPort {
  public:
   // `access` must outlive it.

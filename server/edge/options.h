@@ -19,6 +19,7 @@ struct ServerOptions {
   std::filesystem::path client_authority;
   std::filesystem::path read_token_file;
   std::filesystem::path write_token_file;
+  std::string allowed_group;
   bool insecure = false;
 
   int analysis_slots = AvailableCores();

@@ -3,13 +3,15 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "common/cause.h"
 
 namespace akin {
 namespace {
 
-constexpr size_t kMaxWaiting = 1024;
-constexpr auto kPollTime = std::chrono::milliseconds(100);
+constexpr ptrdiff_t kMaxWaiting = 1024;
+constexpr absl::Duration kPollTime = absl::Milliseconds(100);
 
 }  // namespace
 
@@ -18,87 +20,91 @@ absl::Status Overloaded() {
                    Cause::kOverloaded);
 }
 
-absl::Status Gate::Enter(const IsCancelled& is_cancelled) {
+absl::Status Gate::Enter(const IsCancelled& is_cancelled, Rank rank) {
   const auto deadline = std::chrono::steady_clock::now() + patience_;
-  std::condition_variable wake;
-  std::unique_lock lock(mutex_);
-  if (waiting_.size() >= kMaxWaiting) return Overloaded();
-  waiting_.push_back(&wake);
+  Waiter waiter{rank, {}};
+  const absl::MutexLock lock(&mutex_);
+  const auto place = std::ranges::upper_bound(waiting_, rank, {}, &Waiter::rank);
+  if (place - waiting_.begin() >= kMaxWaiting) return Overloaded();
+  waiting_.insert(place, &waiter);
   absl::Status status;
-  while (status.ok() && (free_places_ == 0 || waiting_.front() != &wake)) {
+  while (status.ok() && (free_places_ == 0 || waiting_.front() != &waiter)) {
     if (is_cancelled()) {
       status = absl::CancelledError("cancelled");
     } else if (std::chrono::steady_clock::now() >= deadline) {
       status = Overloaded();
     } else {
-      wake.wait_for(lock, kPollTime);
+      waiter.wake.WaitWithTimeout(&mutex_, kPollTime);
     }
   }
-  std::erase(waiting_, &wake);
+  std::erase(waiting_, &waiter);
   if (status.ok()) --free_places_;
   WakeFirst();
   return status;
 }
 
 void Gate::WakeFirst() {
-  if (free_places_ > 0 && !waiting_.empty()) waiting_.front()->notify_one();
+  if (free_places_ > 0 && !waiting_.empty()) waiting_.front()->wake.Signal();
 }
 
-absl::Status Gate::Run(const IsCancelled& is_cancelled, const std::function<absl::Status()>& work) {
-  AKIN_RETURN_IF_ERROR(Enter(is_cancelled));
+absl::Status Gate::Run(const IsCancelled& is_cancelled, const std::function<absl::Status()>& work,
+                       Rank rank) {
+  AKIN_RETURN_IF_ERROR(Enter(is_cancelled, rank));
   absl::Status status = work();
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(&mutex_);
   ++free_places_;
   WakeFirst();
   return status;
 }
 
 size_t Gate::waiting_count() const {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(&mutex_);
   return waiting_.size();
 }
 
-struct AnalysisPool::Worker {
-  explicit Worker(const Options& options) : thread([this, options] { Serve(options); }) {}
+class AnalysisPool::Worker {
+ public:
+  explicit Worker(const Options& options) : thread_(&Worker::Serve, this, options) {}
 
   ~Worker() {
-    std::unique_lock lock(mutex);
-    is_stopping = true;
-    changed.notify_all();
-    lock.unlock();
-    thread.join();
+    {
+      const absl::MutexLock lock(&mutex_);
+      is_stopping_ = true;
+      changed_.SignalAll();
+    }
+    thread_.join();
   }
 
+  absl::Status Run(const Work& work) {
+    const absl::MutexLock lock(&mutex_);
+    work_ = &work;
+    changed_.SignalAll();
+    while (work_ != nullptr) changed_.Wait(&mutex_);
+    return outcome_;
+  }
+
+ private:
   void Serve(const Options& options) {
     // On Linux this concerns one thread, and the processes that it starts.
     setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, gettid()) + options.niceness);
     Decoder decoder(options.decoder_patience);
-    std::unique_lock lock(mutex);
+    const absl::MutexLock lock(&mutex_);
     while (true) {
-      changed.wait(lock, [this] { return work != nullptr || is_stopping; });
-      if (is_stopping) return;
-      outcome = (*work)(decoder);
-      work = nullptr;
-      changed.notify_all();
+      while (work_ == nullptr && !is_stopping_) changed_.Wait(&mutex_);
+      if (is_stopping_) return;
+      outcome_ = (*work_)(decoder);
+      work_ = nullptr;
+      changed_.SignalAll();
     }
   }
 
-  absl::Status Run(const Work& job) {
-    std::unique_lock lock(mutex);
-    work = &job;
-    changed.notify_all();
-    changed.wait(lock, [this] { return work == nullptr; });
-    return outcome;
-  }
+  absl::Mutex mutex_;
+  absl::CondVar changed_;
+  const Work* work_ ABSL_GUARDED_BY(mutex_) = nullptr;
+  absl::Status outcome_ ABSL_GUARDED_BY(mutex_);
+  bool is_stopping_ ABSL_GUARDED_BY(mutex_) = false;
 
-  std::mutex mutex;
-  std::condition_variable changed;
-  // Guarded by mutex.
-  const Work* work = nullptr;
-  absl::Status outcome;
-  bool is_stopping = false;
-
-  std::thread thread;
+  std::thread thread_;
 };
 
 AnalysisPool::AnalysisPool(const Options& options)
@@ -112,12 +118,12 @@ AnalysisPool::~AnalysisPool() = default;
 
 absl::Status AnalysisPool::Run(const IsCancelled& is_cancelled, const Work& work) {
   return gate_.Run(is_cancelled, [&] {
-    std::unique_lock lock(mutex_);
+    mutex_.Lock();
     Worker* worker = idle_.back();
     idle_.pop_back();
-    lock.unlock();
+    mutex_.Unlock();
     absl::Status status = worker->Run(work);
-    lock.lock();
+    const absl::MutexLock lock(&mutex_);
     idle_.push_back(worker);
     return status;
   });

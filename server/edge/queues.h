@@ -1,11 +1,10 @@
 #pragma once
 
 #include <chrono>
-#include <condition_variable>
 #include <deque>
-#include <mutex>
 #include <thread>
 
+#include "absl/synchronization/mutex.h"
 #include "server/decoder/decoder.h"
 
 // Where calls wait their turn. Each kind of work has its own queue, so that none starves another.
@@ -15,23 +14,31 @@ namespace akin {
 // The refusal of a call that has done nothing, and may be sent again.
 absl::Status Overloaded();
 
-// Lets some callers through at once, and the others in the order of their coming. Thread-safe.
+// Lets some callers through at once, and the others by rank, then in the order of their coming.
+// Thread-safe.
 class Gate {
  public:
+  enum class Rank { kFirst, kOrdinary };
+
   Gate(size_t places, std::chrono::seconds patience) : free_places_(places), patience_(patience) {}
 
   // Runs `work` on the calling thread, unless no place comes free in time or too many are waiting.
-  absl::Status Run(const IsCancelled& is_cancelled, const std::function<absl::Status()>& work);
+  absl::Status Run(const IsCancelled& is_cancelled, const std::function<absl::Status()>& work,
+                   Rank rank = Rank::kOrdinary);
   size_t waiting_count() const;
 
  private:
-  absl::Status Enter(const IsCancelled& is_cancelled);
-  void WakeFirst();
+  struct Waiter {
+    Rank rank;
+    absl::CondVar wake;
+  };
 
-  mutable std::mutex mutex_;
-  // Guarded by mutex_.
-  size_t free_places_;
-  std::deque<std::condition_variable*> waiting_;
+  absl::Status Enter(const IsCancelled& is_cancelled, Rank rank);
+  void WakeFirst() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+
+  mutable absl::Mutex mutex_;
+  size_t free_places_ ABSL_GUARDED_BY(mutex_);
+  std::deque<Waiter*> waiting_ ABSL_GUARDED_BY(mutex_);
 
   const std::chrono::seconds patience_;
 };
@@ -57,13 +64,13 @@ class AnalysisPool {
   size_t waiting_count() const { return gate_.waiting_count(); }
 
  private:
-  struct Worker;
+  class Worker;
 
   Gate gate_;
   std::vector<std::unique_ptr<Worker>> workers_;
-  std::mutex mutex_;
-  // Guarded by mutex_. The last to finish is used first, so a light load starts few decoders.
-  std::vector<Worker*> idle_;
+  absl::Mutex mutex_;
+  // The last to finish is used first, so a light load starts few decoders.
+  std::vector<Worker*> idle_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace akin

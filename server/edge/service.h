@@ -10,7 +10,8 @@ class Service;
 
 namespace akin {
 
-// The calls of akin.proto over gRPC. `desk` must outlive it.
-std::unique_ptr<grpc::Service> MakeService(FrontDesk& desk);
+// The table of calls over gRPC, for callers who have all got the same verdict on their connection:
+// see FrontDesk::Caller. `desk` must outlive it.
+std::unique_ptr<grpc::Service> MakeService(FrontDesk& desk, absl::Status verdict);
 
 }  // namespace akin

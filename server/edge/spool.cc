@@ -1,18 +1,12 @@
 #include "server/edge/spool.h"
 
 #include <sys/mman.h>
-
-#include <atomic>
+#include <unistd.h>
 
 namespace akin {
 namespace {
 
-constexpr int64_t kMemoryBudgetBytes = 256 << 20;
-constexpr int64_t kMaxBytesInMemoryEach = 96 << 20;
-
-std::atomic<int64_t> bytes_in_memory = 0;
-
-}  // namespace
+constexpr int64_t kPieceBytes = 1 << 20;
 
 absl::Status OnServersDisk(const absl::Status& status) {
   if (status.ok()) return status;
@@ -21,35 +15,56 @@ absl::Status OnServersDisk(const absl::Status& status) {
              : absl::InternalError(absl::StrCat("the server's disk: ", status.message()));
 }
 
-Spool::Spool(std::filesystem::path folder)
-    : folder_(std::move(folder)), file_(memfd_create("akin-upload", MFD_CLOEXEC)) {}
+}  // namespace
 
-Spool::~Spool() {
-  if (is_in_memory_) bytes_in_memory -= size_bytes_;
-}
+Spool::Spool() : nameless_(memfd_create("akin-upload", MFD_CLOEXEC)) {}
 
 absl::Status Spool::Append(absl::string_view bytes) {
-  const auto more = static_cast<int64_t>(bytes.size());
-  if (is_in_memory_ &&
-      (bytes_in_memory + more > kMemoryBudgetBytes || size_bytes_ + more > kMaxBytesInMemoryEach)) {
-    AKIN_RETURN_IF_ERROR(OnServersDisk(MoveToDisk()));
-  }
-  size_bytes_ += more;
-  if (is_in_memory_) bytes_in_memory += more;
-  return OnServersDisk(WriteAll(file_.get(), bytes));
+  const absl::MutexLock lock(&mutex_);
+  if (is_dropped_) return absl::OkStatus();
+  AKIN_RETURN_IF_ERROR(OnServersDisk(WriteAll(Descriptor(), bytes)));
+  size_bytes_ += static_cast<int64_t>(bytes.size());
+  return absl::OkStatus();
 }
 
-absl::Status Spool::MoveToDisk() {
-  constexpr int64_t kPieceBytes = 1 << 20;
-  AKIN_ASSIGN_OR_RETURN(UniqueFd on_disk, CreateUnlinkedFile(folder_));
+absl::Status Spool::MoveTo(const std::filesystem::path& folder, bool is_named) {
+  return OnServersDisk(Move(folder, is_named));
+}
+
+absl::Status Spool::Move(const std::filesystem::path& folder, bool is_named) {
+  const absl::MutexLock lock(&mutex_);
+  AKIN_ASSIGN_OR_RETURN(TemporaryFile file, TemporaryFile::Create(folder));
   for (int64_t offset = 0; offset < size_bytes_; offset += kPieceBytes) {
-    AKIN_ASSIGN_OR_RETURN(const std::string piece, ReadAt(file_.get(), offset, kPieceBytes));
-    AKIN_RETURN_IF_ERROR(WriteAll(on_disk.get(), piece));
+    AKIN_ASSIGN_OR_RETURN(const std::string piece, ReadAt(Descriptor(), offset, kPieceBytes));
+    AKIN_RETURN_IF_ERROR(WriteAll(file.fd(), piece));
   }
-  file_ = std::move(on_disk);
-  is_in_memory_ = false;
-  bytes_in_memory -= size_bytes_;
+  if (is_named) {
+    named_.emplace(std::move(file));
+    nameless_ = UniqueFd();
+  } else {
+    nameless_ = std::move(file).Unlink();
+  }
+  is_on_disk_ = true;
   return absl::OkStatus();
+}
+
+void Spool::Drop() {
+  // Set first, so that whoever finds the file empty also finds this.
+  is_dropped_ = true;
+  const absl::MutexLock lock(&mutex_);
+  if (ftruncate(Descriptor(), 0) == 0) size_bytes_ = 0;
+}
+
+int Spool::Descriptor() const { return named_ ? named_->fd() : nameless_.get(); }
+
+int Spool::fd() const {
+  const absl::MutexLock lock(&mutex_);
+  return Descriptor();
+}
+
+std::string Spool::path() const {
+  const absl::MutexLock lock(&mutex_);
+  return named_ ? named_->path() : absl::StrCat("/proc/self/fd/", nameless_.get());
 }
 
 }  // namespace akin

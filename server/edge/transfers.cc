@@ -9,65 +9,70 @@ namespace akin {
 namespace {
 
 constexpr size_t kMaxOpenTransfers = 256;
+constexpr ptrdiff_t kMaxOpenReaders = 192;
 constexpr auto kStallWhenCrowded = std::chrono::seconds(1);
-constexpr auto kPatrolTime = std::chrono::milliseconds(500);
+constexpr absl::Duration kPatrolTime = absl::Milliseconds(500);
 
 }  // namespace
 
-absl::Status Stalled() {
-  return WithCause(absl::CancelledError("the client stalled"), Cause::kStalled);
-}
-
-bool Transfers::Transfer::Await(const std::function<bool()>& step) {
+void Transfers::Transfer::Await(const std::function<void()>& step) {
   waiting_since_ = Clock::now();
-  const bool succeeded = step();
+  step();
   waiting_since_ = Clock::time_point::max();
-  return succeeded;
 }
 
 Transfers::Transfers(std::chrono::seconds patience)
-    : watchdog_([this, patience] {
-        std::unique_lock lock(mutex_);
-        while (!stop_.wait_for(lock, kPatrolTime, [this] { return is_stopping_; })) {
-          while (CancelStalest(Clock::now() - patience)) {
-          }
-        }
-      }) {}
+    : watchdog_(&Transfers::Patrol, this, patience) {}
 
 Transfers::~Transfers() {
-  std::unique_lock lock(mutex_);
-  is_stopping_ = true;
-  stop_.notify_all();
-  lock.unlock();
+  stop_.Notify();
   watchdog_.join();
 }
 
-bool Transfers::CancelStalest(Clock::time_point bound) {
-  const auto stalest = std::ranges::min_element(
-      open_, {}, [](const Transfer* transfer) { return transfer->waiting_since_.load(); });
-  if (stalest == open_.end() || (*stalest)->waiting_since_.load() > bound) return false;
-  (*stalest)->is_cancelled_ = true;
+void Transfers::Patrol(std::chrono::seconds patience) {
+  while (!stop_.WaitForNotificationWithTimeout(kPatrolTime)) {
+    const absl::MutexLock lock(&mutex_);
+    while (CancelStalest(Clock::now() - patience, Among::kAll)) {
+    }
+  }
+}
+
+bool Transfers::CancelStalest(Clock::time_point bound, Among among) {
+  const auto since = [among](const Transfer* transfer) {
+    const bool is_spared = among == Among::kReaders && transfer->is_writer_;
+    return is_spared ? Clock::time_point::max() : transfer->waiting_since_.load();
+  };
+  const auto stalest = std::ranges::min_element(open_, {}, since);
+  if (stalest == open_.end() || since(*stalest) > bound) return false;
   (*stalest)->cancel_();
   open_.erase(stalest);
   return true;
 }
 
-absl::Status Transfers::Run(std::function<void()> cancel,
-                            const std::function<absl::Status(Transfer&)>& work) {
-  Transfer transfer(std::move(cancel));
-  std::unique_lock lock(mutex_);
-  if (open_.size() >= kMaxOpenTransfers && !CancelStalest(Clock::now() - kStallWhenCrowded))
-    return Overloaded();
+bool Transfers::Open(Transfer& transfer) {
+  const absl::MutexLock lock(&mutex_);
+  const Clock::time_point bound = Clock::now() - kStallWhenCrowded;
+  if (!transfer.is_writer_ &&
+      std::ranges::count(open_, false, &Transfer::is_writer_) >= kMaxOpenReaders &&
+      !CancelStalest(bound, Among::kReaders)) {
+    return false;
+  }
+  if (open_.size() >= kMaxOpenTransfers && !CancelStalest(bound, Among::kAll)) return false;
   open_.push_back(&transfer);
-  lock.unlock();
-  const absl::Status status = work(transfer);
-  lock.lock();
-  open_.remove(&transfer);
-  return transfer.is_cancelled_ ? Stalled() : status;
+  return true;
+}
+
+absl::Status Transfers::Run(Transfer& transfer, const std::function<absl::Status()>& work) {
+  if (!Open(transfer)) return Overloaded();
+  absl::Status status = work();
+  const absl::MutexLock lock(&mutex_);
+  const bool was_cancelled = open_.remove(&transfer) == 0;
+  if (!was_cancelled) return status;
+  return WithCause(absl::CancelledError("the client stalled"), Cause::kStalled);
 }
 
 size_t Transfers::open_count() const {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(&mutex_);
   return open_.size();
 }
 

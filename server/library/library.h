@@ -29,6 +29,8 @@ class Library {
   const IsCancelled& is_cancelled() const { return is_cancelled_; }
   const Analyser& analyser() const { return *edition_->analyser; }
   const Analyser* next_analyser() const { return edition_->next_analyser.get(); }
+  // Why answers from this view are not whole; empty if they are.
+  std::string damage() const { return ""; }
   // For large temporary files. It is beside the database, and emptied at every start.
   const std::filesystem::path& scratch_folder() const;
 

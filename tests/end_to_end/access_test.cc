@@ -1,10 +1,9 @@
-#include "server/edge/access.h"
-
 #include <sys/stat.h>
 
 #include <csignal>
 
 #include "absl/strings/ascii.h"
+#include "server/edge/calls.h"
 #include "tests/support/programs.h"
 #include "tests/support/raw_calls.h"
 #include "tests/support/synthetic_audio.h"
@@ -43,7 +42,7 @@ class AccessTest : public testing::Test {
 TEST_F(AccessTest, EveryCallOfTheServiceHasARoleAndEnforcesIt) {
   TestServer server(database_, TokenFiles());
   const auto& service = *v1::Info::descriptor()->file()->FindServiceByName("Akin");
-  EXPECT_EQ(RequiredRights().size(), service.method_count());
+  EXPECT_EQ(Calls().size(), service.method_count());
   const std::string proto = Contents(AKIN_SOURCE "/proto/akin/v1/akin.proto");
   for (int i = 0; i < service.method_count(); ++i) {
     const std::string& name = service.method(i)->name();
@@ -53,10 +52,13 @@ TEST_F(AccessTest, EveryCallOfTheServiceHasARoleAndEnforcesIt) {
           .status()
           .code();
     };
-    ASSERT_TRUE(RequiredRights().contains(name));
+    const auto call = std::ranges::find(Calls(), service.method(i), &Call::method);
+    ASSERT_NE(call, Calls().end()) << "the table of calls lacks it";
     const size_t end = proto.find("rpc " + name + "(");
     const bool is_marked = proto.rfind("// WRITE.", end) + 1 > proto.rfind("\n\n", end) + 1;
-    EXPECT_EQ(RequiredRights().at(name), is_marked ? Right::kWrite : Right::kRead);
+    EXPECT_EQ(call->right, is_marked ? Right::kWrite : Right::kRead);
+    EXPECT_EQ(call->queue == Queue::kAdditions || call->queue == Queue::kQuestions,
+              call->method->input_type()->FindFieldByName("audio") != nullptr);
     for (const std::string& wrong :
          Arguments{"", "Bearer", Token("write"), "Bearer " + Token("write") + "0",
                    "Bearer " + Token("write").substr(1)}) {

@@ -15,6 +15,12 @@ class InstallTest : public testing::Test {
     return outcome.out + outcome.err;
   }
 
+  void CompileProto() const {
+    Succeed({"/usr/bin/protoc", "-I", prefix_ + "/share/akin/proto", "--python_out", folder_.path(),
+             "--grpc_out", folder_.path(), "--plugin=protoc-gen-grpc=/usr/bin/grpc_python_plugin",
+             "akin/v1/akin.proto"});
+  }
+
   TempFolder folder_;
   const std::string prefix_ = folder_ / "prefix";
 };
@@ -23,9 +29,7 @@ TEST_F(InstallTest, ThePythonExampleUsesTheInstalledServerAndProto) {
   Succeed({prefix_ + "/bin/akin-server", "init", folder_ / "keys"});
   const Process server({prefix_ + "/bin/akin-server", "--config", folder_ / "keys/server.conf",
                         "--db", folder_ / "library.db", "--listen", "127.0.0.1:0"});
-  Succeed({"/usr/bin/protoc", "-I", prefix_ + "/share/akin/proto", "--python_out", folder_.path(),
-           "--grpc_out", folder_.path(), "--plugin=protoc-gen-grpc=/usr/bin/grpc_python_plugin",
-           "akin/v1/akin.proto"});
+  CompileProto();
   const std::string answer = Succeed(
       {"env", "PYTHONPATH=" + folder_.path(), "AKIN_SERVER=" + server.AwaitLine("listening on "),
        "AKIN_CA=" + folder_ / "keys/cert.pem",
@@ -39,11 +43,26 @@ TEST_F(InstallTest, ThePythonExampleUsesTheInstalledServerAndProto) {
   EXPECT_TRUE(Holds(answer, "genre: "));
 }
 
+TEST_F(InstallTest, ThePythonExampleServesTheOwnerWithoutAToken) {
+  const Process server(
+      {prefix_ + "/bin/akin-server", "--db", folder_ / "library.db", "--listen", "127.0.0.1:0"});
+  CompileProto();
+  EXPECT_TRUE(Holds(Succeed({"env", "PYTHONPATH=" + folder_.path(),
+                             "AKIN_SERVER=" + server.AwaitLine("listening on "), "/usr/bin/python3",
+                             prefix_ + "/share/doc/akin/examples/similar.py",
+                             folder_.Write("piano.wav", Wav({Music(Style::kPiano, 1, 4)}))}),
+                    "genre: "));
+}
+
 TEST_F(InstallTest, TheUnitPassesSystemdsChecks) {
   const std::string unit = folder_.Write(
       "akin.service", absl::StrReplaceAll(Contents(prefix_ + "/lib/systemd/system/akin.service"),
                                           {{"ExecStart=", "ExecStart=" + prefix_ + "/bin/"}}));
   EXPECT_EQ(Succeed({"systemd-analyze", "verify", unit}), "");
+  // Without these, the server could not tell who connects, or would serve only itself.
+  EXPECT_TRUE(Holds(Contents(unit), " AF_NETLINK "));
+  EXPECT_FALSE(Holds(Contents(unit), "PrivateUsers="));
+  EXPECT_TRUE(Holds(Contents(unit), "AKIN_SERVER_ALLOW_GROUP=akin"));
   Succeed({"systemd-analyze", "security", "--offline=true", "--threshold=20", unit});
 }
 
