@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "absl/strings/str_replace.h"
 #include "client/commands/options.h"
 #include "client/ui/serve.h"
 #include "common/address.h"
@@ -29,8 +30,8 @@ void AddUpkeep(CLI::App& app, Action& action) {
   auto [add, adding] = AddCommand(app, action, "add", "Add music, or bring it up to date", RunAdd);
   add.add_option("PATH", adding.paths, "Files or folders")->required();
   add.add_flag("--prune", adding.prune,
-               "Remove the tracks whose files are gone from these folders");
-  add.add_flag("--dry-run", adding.dry_run, "Only say what would be uploaded and removed");
+               "Set tracks whose files are gone from these folders aside, as missing");
+  add.add_flag("--dry-run", adding.dry_run, "Only say what would be uploaded or go missing");
   add.add_flag("--retry", adding.retry, "Try the files that were refused before, though unchanged");
   add.add_flag("--again", adding.again,
                "Send every file, though unchanged, to mend damaged tracks");
@@ -42,9 +43,12 @@ void AddUpkeep(CLI::App& app, Action& action) {
     action = RunFailures;
   });
 
-  auto [remove, removed] =
-      AddCommand(app, action, "remove", "Remove tracks from the library; files stay", RunRemove);
-  remove.add_option("TRACK", removed, "Track ids, files or folders")->required()->default_str("");
+  auto [remove, removed] = AddCommand(
+      app, action, "remove", "Forget tracks, with their ids and edits; files stay", RunRemove);
+  remove.add_option("TRACK", removed.tracks, "Track ids, files or folders")->default_str("");
+  remove.add_flag("--missing", removed.missing,
+                  "Only missing tracks; without a TRACK, all that this machine added");
+  remove.require_option(1, 0);
 }
 
 void AddSafekeeping(CLI::App& app, Action& action) {
@@ -87,19 +91,18 @@ void AddTag(CLI::App& app, Action& action) {
       AddCommand(app, action, "tag", "Edit tags in the library; files stay", RunTag);
   CLI::Option* tracks = command.add_option("TRACK", options.tracks, "Track ids, files or folders");
   CLI::App& changes = *command.add_option_group("Changes")->require_option(1, 0);
-  v1::TagEdits* edits = &options.edits;
-  for (const auto& [flag, field] : {std::pair("--title", &v1::TagEdits::mutable_title),
-                                    {"--artist", &v1::TagEdits::mutable_artist},
-                                    {"--album", &v1::TagEdits::mutable_album},
-                                    {"--genre", &v1::TagEdits::mutable_genre}}) {
-    const auto set = [edits, target = field](const std::string& text) {
-      *(edits->*target)() = ToValidUtf8(text);
+  for (const Attribute& tag : kAttributes) {
+    if (tag.source != Attribute::kTag) continue;
+    const auto set = [&tag, &edit = options.edits[tag]](const std::string& text) {
+      edit = tag.is_number() ? Value::OfNumber(tag, std::atoi(text.c_str())) : Value::OfName(text);
     };
-    changes.add_option_function<std::string>(flag, set)->needs(tracks);
+    CLI::Option* option =
+        changes
+            .add_option_function<std::string>(
+                absl::StrCat("--", absl::StrReplaceAll(tag.name, {{"_", "-"}})), set)
+            ->needs(tracks);
+    if (tag.is_number()) option->type_name("INT")->check(CLI::Range(0, static_cast<int>(tag.most)));
   }
-  changes.add_option_function<int>("--year", [edits](int year) { edits->set_year(year); })
-      ->check(CLI::Range(0, 9999))
-      ->needs(tracks);
   changes.add_flag("--reset", options.reset, "Go back to the file's own tags")->needs(tracks);
   changes.add_option("--labels", options.labels, "Take files and tags from a CSV")
       ->excludes(tracks);
@@ -109,6 +112,7 @@ void AddReports(CLI::App& app, Action& action) {
   auto [list, listed] =
       AddCommand(app, action, "list", "List or search the library's tracks", RunList);
   list.add_option("WORD", listed.words, "Only tracks with these in their title, artist or album");
+  list.add_flag("--missing", listed.missing, "The tracks whose audio is gone, and where it was");
   AddFilter(list, listed.filter);
 
   auto [info, shown] =
@@ -240,5 +244,9 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
 
   const absl::StatusOr<akin::Connection> connection = akin::Connection::Create(server);
   if (!connection.ok()) return akin::ExitStatus(app, connection.status());
-  return akin::ExitStatus(app, action({*connection, akin::ToValidUtf8(origin), json}));
+  const absl::Status status = action({*connection, akin::ToValidUtf8(origin), json});
+  const int exit_status = akin::ExitStatus(app, status);
+  const std::vector<std::string> damage = connection->TakeDamage();
+  for (const std::string& text : damage) akin::Remark("akin: " + text);
+  return damage.empty() ? exit_status : akin::kExitFailure;
 }

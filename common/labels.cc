@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <tuple>
 
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
@@ -55,9 +54,11 @@ Columns KnownColumns(const Row& row) {
   Columns columns;
   for (size_t c = 0; c < row.size(); ++c) {
     const std::string name = FoldName(row[c]);
-    for (const char* known : {"path", "genre", "artist", "title", "album", "year", "split"}) {
-      if (name == known) columns.emplace(name, c);
-    }
+    const auto is_its_tag = [&](const Attribute& attribute) {
+      return attribute.source == Attribute::kTag && name == attribute.name;
+    };
+    if (name == "path" || name == "split" || std::ranges::any_of(kAttributes, is_its_tag))
+      columns.emplace(name, c);
   }
   return columns;
 }
@@ -77,6 +78,17 @@ absl::StatusOr<Split> ParseSplit(const std::string& cell) {
     return InvalidArgument("the split \"", cell, "\" is not train, valid, test or empty");
   }
   return split->second;
+}
+
+absl::StatusOr<Value> ParseValue(const Attribute& attribute, const std::string& cell) {
+  if (!attribute.is_number() || cell.empty()) return Value::OfName(cell);
+  int number = 0;
+  if (absl::SimpleAtoi(absl::StripSuffix(cell, ".0"), &number) && number >= 0 &&
+      number <= attribute.most) {
+    return Value::OfNumber(attribute, number);
+  }
+  return InvalidArgument("the ", attribute.name, " \"", cell, "\" is not a number up to ",
+                         attribute.most);
 }
 
 absl::StatusOr<fs::path> Locate(const fs::path& folder, const std::string& cell) {
@@ -114,21 +126,17 @@ absl::StatusOr<Label> ParseLabel(const Row& row, const Row& header, const Column
   Label label;
   AKIN_ASSIGN_OR_RETURN(label.path, Locate(folder, cell("path")));
   AKIN_ASSIGN_OR_RETURN(label.split, ParseSplit(cell("split")));
-  label.genre = cell("genre");
-  label.artist = cell("artist");
-  label.title = cell("title");
-  label.album = cell("album");
-  if (const std::string year = cell("year");
-      !year.empty() && (!absl::SimpleAtoi(absl::StripSuffix(year, ".0"), &label.year) ||
-                        label.year < 0 || label.year > 9999)) {
-    return InvalidArgument("the year \"", year, "\" is not a number up to 9999");
+  for (const Attribute& attribute : kAttributes) {
+    AKIN_ASSIGN_OR_RETURN(label.tags[attribute], ParseValue(attribute, cell(attribute.name)));
   }
   return label;
 }
 
 bool Agree(const Label& a, const Label& b) {
-  const auto meaning = [](const Label& x) {
-    return std::tuple(FoldName(x.genre), FoldArtist(x.artist), x.title, x.album, x.year, x.split);
+  const auto meaning = [](Label label) {
+    label.tags[kGenre].text = FoldName(label.tags[kGenre].text);
+    label.tags[kArtist].text = FoldArtist(label.tags[kArtist].text);
+    return std::pair(label.tags, label.split);
   };
   return meaning(a) == meaning(b);
 }
@@ -181,9 +189,12 @@ absl::StatusOr<std::vector<Label>> ReadLabelsFile(const fs::path& path) {
     if (!labels.ok()) return WithContext(labels.status(), path.string());
     return labels;
   }
-  return InvalidArgument(path.string(),
-                         ": no header row with a `path` column and one of genre, artist, title, "
-                         "album, year or split");
+  std::string tags;
+  for (const Attribute& attribute : kAttributes) {
+    if (attribute.source == Attribute::kTag) absl::StrAppend(&tags, attribute.name, ", ");
+  }
+  return InvalidArgument(path.string(), ": no header row with a `path` column and one of ", tags,
+                         "or split");
 }
 
 absl::StatusOr<std::vector<Label>> ReadLabelledFolders(const fs::path& root) {
@@ -208,7 +219,7 @@ absl::StatusOr<std::vector<Label>> ReadLabelledFolders(const fs::path& root) {
     AKIN_ASSIGN_OR_RETURN(const std::vector<fs::path> files, FindAudioFiles({folder}, note));
     for (const fs::path& file : files) {
       labels.emplace_back().path = file;
-      labels.back().genre = CleanText(folder.filename().string(), kMaxCellBytes);
+      labels.back().tags[kGenre].text = CleanText(folder.filename().string(), kMaxCellBytes);
     }
   }
   AKIN_RETURN_IF_ERROR(unreadable);

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "common/attributes.h"
 #include "common/status.h"
 
 namespace akin {
@@ -14,18 +15,14 @@ enum class Split { kNone, kTrain, kValid, kTest };
 // One file's row of a labels CSV. A cell that is empty, or has no column, gives an empty value.
 struct Label {
   std::filesystem::path path;  // Canonical.
-  std::string genre;
-  std::string artist;
-  std::string title;
-  std::string album;
-  int year = 0;
+  Attributes tags;
   Split split = Split::kNone;
   // From 1, as a spreadsheet counts; 0 when the label comes from a folder's name.
   size_t row = 0;
 };
 
-// Reads a UTF-8 table with a `path` column, relative to the file, and any of `genre`, `artist`,
-// `title`, `album`, `year` and `split`. Commas, semicolons, tabs or bars may separate; the order
+// Reads a UTF-8 table with a `path` column, relative to the file, and `split` or any tag's name.
+// Commas, semicolons, tabs or bars may separate; the order
 // and case of columns, other columns, rows above the header, blank rows and stray spaces do not
 // matter. A failure names the row and the cause; a missing audio file is one.
 absl::StatusOr<std::vector<Label>> ReadLabelsFile(const std::filesystem::path& path);

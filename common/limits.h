@@ -8,6 +8,7 @@
 namespace akin {
 
 inline constexpr int64_t kMaxUploadBytes = int64_t{8} << 30;
+inline constexpr double kMaxDurationSeconds = 24 * 3600;
 inline constexpr size_t kMaxModelBytes = 512 << 20;
 // Longer tags in files are cut to this.
 inline constexpr size_t kMaxTagBytes = 1024;
@@ -17,7 +18,6 @@ inline constexpr size_t kMaxOriginBytes = 255;
 inline constexpr size_t kMaxStampBytes = 255;
 inline constexpr int kMaxEarlierUris = 100;
 inline constexpr int kMaxCuts = 999;
-inline constexpr int kMaxYear = 9999;
 inline constexpr int kMaxBatchSize = 1000;
 inline constexpr int kMaxNeighbours = 1000;
 inline constexpr int kMaxSeeds = 100;
@@ -25,7 +25,8 @@ inline constexpr int kMaxBatchQueries = 100;
 inline constexpr int kMaxBatchNeighbours = 10'000;
 inline constexpr int kMaxArtistSpacing = 100;
 inline constexpr int kMaxPathTracks = 100;
-// A page ends here at the latest, well below the 4 MiB that gRPC clients accept by default.
-inline constexpr size_t kMaxPageBytes = 2 << 20;
+// A page or a batch ends here, which leaves room for one more track below the 4 MiB that gRPC
+// clients accept by default.
+inline constexpr size_t kMaxReplyBytes = (4 << 20) - (256 << 10);
 
 }  // namespace akin

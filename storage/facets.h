@@ -1,16 +1,35 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <string>
 
-#include "storage/records.h"
+#include "common/attributes.h"
 
 namespace akin {
 
-// Stands for a name in comparisons: equal for names that fold to the same text, 0 for an empty one.
+// Positive, and never used again once its track is forgotten.
+using TrackId = int64_t;
+
+// Stands for a name in comparisons: equal for names that the attribute matches, 0 for an empty one.
 using NameKey = uint64_t;
-NameKey KeyOfName(const std::string& name);
-NameKey KeyOfArtist(const std::string& artist);
+NameKey KeyOf(const Attribute& attribute, const std::string& name);
+
+// Where each attribute that can be filtered by stands among the names or the numbers of Facets.
+struct FacetSlots {
+  std::array<size_t, kAttributes.size()> of{};
+  size_t name_count = 0;
+  size_t number_count = 0;
+};
+inline constexpr FacetSlots kFacetSlots = [] {
+  FacetSlots slots;
+  for (const Attribute& attribute : kAttributes) {
+    if (attribute.matching != Attribute::kNoFilter)
+      slots.of[attribute.index()] =
+          (attribute.is_number() ? slots.number_count : slots.name_count)++;
+  }
+  return slots;
+}();
 
 // What a search needs to know of a track to choose or pass over it, small enough to keep in memory.
 struct Facets {
@@ -19,14 +38,14 @@ struct Facets {
   uint64_t recording = 0;
   // Orders copies of one recording the same way whichever was added first.
   uint64_t uri_hash = 0;
-  NameKey artist = 0;
-  NameKey album = 0;
-  NameKey genre = 0;
-  NameKey predicted_genre = 0;
-  int32_t year = 0;
-  float duration_seconds = 0;
+  std::array<NameKey, kFacetSlots.name_count> names{};
+  // NaN when unknown.
+  std::array<float, kFacetSlots.number_count> numbers{};
 
-  static Facets Of(const Track& track);
+  static constexpr size_t SlotOf(const Attribute& attribute) {
+    return kFacetSlots.of[attribute.index()];
+  }
+  NameKey name(const Attribute& attribute) const { return names[SlotOf(attribute)]; }
 };
 
 }  // namespace akin

@@ -3,18 +3,17 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <variant>
 #include <vector>
 
-#include "models/analysis/analyser.h"
-#include "models/audio/sound.h"
+#include "common/attributes.h"
+#include "storage/facets.h"
 
-// What the catalogue stores. A source is a file; a track is a stretch of one.
+// What a catalogue stores. A source is a file; a track is a stretch of one.
 
 namespace akin {
 
-// Positive, and never used again once its track is removed.
-using TrackId = int64_t;
+// The models that answer, or those that a reindex is moving to.
+enum class Stage { kCurrent, kNext };
 
 // Which machine sent a file, and its name there. Both are opaque.
 struct SourceName {
@@ -26,71 +25,63 @@ struct SourceName {
 
 struct Source {
   SourceName name;
-  // Chosen by the sender, such that it changes when the file does.
+  // Chosen by the sender, such that it changes when the file does. Empty if it must be sent again.
   std::string stamp;
+  // Of the last version that was stored.
   std::string audio_hash;
-  // Why the file with this stamp was refused, if it was. Tracks of an earlier version remain.
+  // Why the file with this stamp was refused, if it was.
   std::string failure;
+  // Of the code that read its tags and times.
+  int survey_version = 0;
+  // The file was not there when a scan last looked.
+  bool is_away = false;
 };
 
-// Values that take the place of a file's own tags, also after it is added again.
-struct TagEdits {
-  std::optional<std::string> title;
-  std::optional<std::string> artist;
-  std::optional<std::string> album;
-  std::optional<std::string> genre;
-  std::optional<int> year;
-};
-
-struct TrackEdit {
-  std::variant<TrackId, SourceName> target;
-  // Drops the earlier edits first.
-  bool reset = false;
-  TagEdits tags;
-};
-
-struct NewTrack {
-  // Identifies it within its source: 0 for a whole file.
-  int number = 0;
-  TimeRange range;
-  double duration_seconds = 0;
-  uint64_t recording = 0;
-  Tags file_tags;
-  // Added to those that the track has.
-  TagEdits edits;
-  Analysis analysis;
-  // By the coming models, during a reindex.
-  std::optional<Analysis> next_analysis;
+struct SourceSummary {
+  Source source;
+  int present_count = 0;
+  int missing_count = 0;
 };
 
 struct Track {
   TrackId id = 0;
   int64_t source_id = 0;
+  // For a missing track, where it was last.
   SourceName source;
+  // 0 for a whole file. Only missing tracks of a source may share one.
   int number = 0;
   double start_seconds = 0;
-  double duration_seconds = 0;
   uint64_t recording = 0;
+  bool is_missing = false;
+  // What its file and its analysis say.
+  Attributes own;
+  TagEdits edits;
+  // These do not match their checksums, and go on not matching when the track is saved.
+  bool has_damaged_facts = false;
+  bool has_damaged_edits = false;
+
   // With the edits applied.
-  Tags tags;
-  std::string predicted_genre;
+  const Value& operator[](const Attribute& attribute) const {
+    const std::optional<Value>& edit = edits[attribute];
+    return edit ? *edit : own[attribute];
+  }
+  double duration_seconds() const { return own[kDuration].number.value_or(0); }
+  bool is_damaged() const { return has_damaged_facts || has_damaged_edits; }
 };
 
-// How a source came by its name. Both are URIs of its own origin.
-struct Move {
-  // Earlier names. The first that has the same audio gives its tracks.
-  std::vector<std::string> from;
-  // If not empty, where other audio that has the name goes, instead of being replaced.
-  std::string displaced_to;
+Facets FacetsOf(const Track& track);
+
+struct CatalogueCounts {
+  int64_t present_tracks = 0;
+  int64_t missing_tracks = 0;
+  int64_t failed_sources = 0;
 };
 
 // What a write did to the tracks.
 struct TrackChanges {
+  // As they are now, which may be missing.
   std::vector<Track> written;
-  std::vector<TrackId> removed;
-  bool moved = false;
-  // Positions of the edits that found no track.
-  std::vector<int> unmatched_edits;
+  std::vector<TrackId> forgotten;
 };
 
 }  // namespace akin

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "absl/strings/match.h"
-#include "client/collection/cue_sheet.h"
 #include "common/audio_files.h"
 #include "common/files.h"
 #include "common/text.h"

@@ -5,15 +5,14 @@
 #include <span>
 #include <vector>
 
-#include "akin/v1/akin.pb.h"
-#include "common/status.h"
+#include "common/cue_sheet.h"
 
 namespace akin {
 
 // A file that a cue sheet beside it divides into tracks.
 struct Album {
   std::filesystem::path sheet;
-  std::vector<v1::Cut> cuts;
+  std::vector<Cut> cuts;
   // Why the sheet cannot be used. Adding the file whole instead would drop the tracks that it has.
   absl::Status fault;
 };

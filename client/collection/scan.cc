@@ -2,6 +2,8 @@
 
 #include <sys/stat.h>
 
+#include <set>
+
 #include "client/collection/albums.h"
 #include "common/audio_files.h"
 #include "common/files.h"
@@ -92,20 +94,27 @@ class Scanner {
     outage_.Update(response.status());
     for (int i = 0; response.ok() && i < std::min(response->verdicts_size(), request_.files_size());
          ++i) {
-      const v1::CheckSourcesResponse::Verdict& verdict = response->verdicts(i);
-      if (!verdict.is_current() || resend_ == Resend::kAll ||
-          (resend_ == Resend::kRefused && !verdict.failure().empty())) {
-        result_.to_upload.push_back(std::move(batch_[i]));
-      } else if (verdict.failure().empty()) {
-        ++result_.unchanged_count;
-      } else {
-        report_(batch_[i].path,
-                InvalidArgument(verdict.failure(), " (unchanged, so not tried again)"));
-      }
+      Sort(std::move(batch_[i]), {request_.files(i).uri(), request_.files(i).stamp()},
+           response->verdicts(i));
     }
     request_.clear_files();
     request_bytes_ = 0;
     batch_.clear();
+  }
+
+  void Sort(ScannedFile file, Sighting seen, const v1::CheckSourcesResponse::Verdict& verdict) {
+    file.has_tracks = verdict.track_count() > 0;
+    const bool is_refused = !verdict.failure().empty();
+    if (!(verdict.is_current() || verdict.may_return()) || resend_ == Resend::kAll ||
+        (resend_ == Resend::kRefused && is_refused)) {
+      result_.to_upload.push_back(std::move(file));
+    } else if (is_refused) {
+      ++result_.refused_count;
+      if (file.has_tracks) result_.unreadable.push_back(std::move(seen));
+    } else {
+      ++result_.unchanged_count;
+      if (verdict.may_return()) result_.returned.push_back(std::move(seen));
+    }
   }
 
   const Client& client_;
@@ -131,6 +140,10 @@ absl::StatusOr<FileState> StateOf(const ScannedFile& file) {
       absl::StrCat(about.st_size, " ", about.st_mtim.tv_sec, ".", about.st_mtim.tv_nsec, " ",
                    about.st_ctim.tv_sec, ".", about.st_ctim.tv_nsec,
                    file.sheet_stamp.empty() ? "" : " ", file.sheet_stamp)};
+}
+
+absl::string_view SizeAndTimeOf(absl::string_view stamp) {
+  return stamp.substr(0, stamp.find(' ', stamp.find(' ') + 1));
 }
 
 absl::StatusOr<ScanResult> Scan(const Client& client, const std::vector<fs::path>& paths,

@@ -2,20 +2,22 @@
 
 #include <filesystem>
 #include <functional>
-#include <set>
 #include <string>
 #include <vector>
 
 #include "client/rpc/client.h"
+#include "common/cue_sheet.h"
 
 namespace akin {
 
 // A file to add.
 struct ScannedFile {
   std::filesystem::path path;
-  std::vector<v1::Cut> cuts;
+  std::vector<Cut> cuts;
   // Of its cue sheet, if it has one.
   std::string sheet_stamp;
+  // In the library, and not missing.
+  bool has_tracks = false;
 };
 
 struct FileState {
@@ -25,10 +27,25 @@ struct FileState {
 };
 absl::StatusOr<FileState> StateOf(const ScannedFile& file);
 
+// The part of a stamp that renaming the file does not change.
+absl::string_view SizeAndTimeOf(absl::string_view stamp);
+
+// A file as it was at some time.
+struct Sighting {
+  std::string uri;
+  std::string stamp;
+};
+
 struct ScanResult {
   // New or changed, in walking order.
   std::vector<ScannedFile> to_upload;
   int64_t unchanged_count = 0;
+  // Those of the unchanged that the library takes for gone.
+  std::vector<Sighting> returned;
+  // Refused by an earlier scan, and the same since.
+  int64_t refused_count = 0;
+  // Those of the refused whose tracks have yet to go missing.
+  std::vector<Sighting> unreadable;
 };
 
 using ReportFailure = std::function<void(const std::filesystem::path&, const absl::Status&)>;
@@ -37,7 +54,7 @@ using ReportFailure = std::function<void(const std::filesystem::path&, const abs
 enum class Resend { kNone, kRefused, kAll };
 
 // Compares the music under `paths` with the library, in memory that grows only with what has
-// changed. A file that was refused before, and is not to be sent again, is reported again.
+// changed. It changes nothing.
 absl::StatusOr<ScanResult> Scan(const Client& client,
                                 const std::vector<std::filesystem::path>& paths, Resend resend,
                                 const ReportFailure& report);

@@ -1,9 +1,12 @@
 #include "client/collection/uploads.h"
 
-#include <mutex>
+#include <cmath>
 
-#include "client/collection/prune.h"
+#include "absl/synchronization/mutex.h"
+#include "client/collection/moves.h"
+#include "client/collection/presence.h"
 #include "client/rpc/json.h"
+#include "common/attribute_fields.h"
 #include "common/limits.h"
 #include "common/parallel.h"
 #include "common/progress_bar.h"
@@ -11,9 +14,7 @@
 namespace akin {
 namespace {
 
-// Where a file's tracks wait while another takes its name. No file has this name, so if the run is
-// interrupted, the next one finds them as any moved file's.
-std::string WaitingUri(const std::string& uri) { return uri + ".akin-moving"; }
+using Header = v1::AddRequest::Header;
 
 // Its path may still lead to the file, through a link that was left in its place.
 bool HasLeft(const std::string& uri) {
@@ -24,122 +25,174 @@ bool HasLeft(const std::string& uri) {
 
 // A file that the first round left undecided.
 struct Question {
-  std::vector<std::string> same_audio_uris;
-  v1::AddRequest::Header answer;
+  const ScannedFile* file = nullptr;
+  std::string stamp;
+  // Empty if no other file has had its audio.
+  std::string audio_id;
+  Header answer;
 };
-// By the file's number.
-using Questions = std::map<size_t, Question>;
+// By the file's URI.
+using Questions = std::map<std::string, Question>;
 
-// Gives each file the first of its candidates that has lost its audio and is not yet taken.
-void AnswerQuestions(const std::vector<ScannedFile>& files, Questions& questions) {
-  std::map<std::string, Question*> changed;
-  for (auto& [number, question] : questions) changed[FileUri(files[number].path)] = &question;
-  std::set<std::string> taken;
-  for (auto& [number, question] : questions) {
-    for (const std::string& uri : question.same_audio_uris) {
-      if (!(changed.contains(uri) || HasLeft(uri)) || !taken.insert(uri).second) continue;
-      question.answer.add_moved_from(uri);
-      if (changed.contains(uri)) {
-        question.answer.add_moved_from(WaitingUri(uri));
-        changed.at(uri)->answer.set_displaced_uri(WaitingUri(uri));
-      }
-      break;
+// Settles where the copies of one audio have come from.
+absl::Status AnswerForAudio(const Client& client, const std::string& audio_id,
+                            const std::vector<Sighting>& copies, Questions& questions) {
+  v1::ListSourcesRequest listing;
+  listing.set_origin(client.origin);
+  listing.set_audio_id(audio_id);
+  std::vector<Sighting> vacated;
+  // For each of those, the question of the file that is to take its place, if there is one.
+  std::vector<Question*> successors;
+  AKIN_RETURN_IF_ERROR(client.server.ForEachPage(listing, [&](const v1::ListSourcesResponse& page) {
+    for (const v1::SourceState& source : page.sources()) {
+      const bool is_missing = source.track_count() == 0;
+      const auto successor = is_missing ? questions.end() : questions.find(source.uri());
+      if (!is_missing && successor == questions.end() && !HasLeft(source.uri())) continue;
+      vacated.push_back({source.uri(), source.stamp()});
+      successors.push_back(successor == questions.end() ? nullptr : &successor->second);
     }
+    return absl::OkStatus();
+  }));
+  const std::vector<std::optional<size_t>> origins = TraceMoves(copies, vacated);
+  for (size_t i = 0; i < copies.size(); ++i) {
+    const std::optional<size_t> origin = origins[i];
+    if (!origin) continue;
+    questions.at(copies[i].uri).answer.add_moved_from(vacated[*origin].uri);
+    if (Question* successor = successors[*origin])
+      successor->answer.set_displaced_uri(vacated[*origin].uri);
   }
+  return absl::OkStatus();
+}
+
+absl::Status Answer(const Client& client, Questions& questions) {
+  std::map<std::string, std::vector<Sighting>> by_audio;
+  for (const auto& [uri, question] : questions) {
+    if (!question.audio_id.empty()) by_audio[question.audio_id].push_back({uri, question.stamp});
+  }
+  for (const auto& [audio_id, copies] : by_audio)
+    AKIN_RETURN_IF_ERROR(AnswerForAudio(client, audio_id, copies, questions));
+  return absl::OkStatus();
+}
+
+void ToMessage(const Cut& cut, v1::Cut& message) {
+  message.set_number(cut.number);
+  message.mutable_range()->set_start_seconds(cut.range.start_seconds);
+  if (std::isfinite(cut.range.end_seconds))
+    message.mutable_range()->set_end_seconds(cut.range.end_seconds);
+  SetEdits(cut.tags, *message.mutable_tags());
 }
 
 class Uploader {
  public:
-  Uploader(const Client& client, const std::vector<ScannedFile>& files, UploadTotals& totals)
-      : client_(client), files_(files), totals_(totals), progress_("adding", files.size()) {}
+  Uploader(const Client& client, size_t file_count, int jobs, UploadTotals& totals)
+      : client_(client), pool_(jobs), totals_(totals), progress_("adding", file_count) {}
 
-  absl::Status Run(int jobs) {
-    ThreadPool pool(jobs);
-    v1::AddRequest::Header asking;
+  absl::Status Run(const std::vector<ScannedFile>& files) {
+    Header asking;
     asking.set_ask_about_moves(true);
-    pool.ForEach(files_.size(), [&](size_t number) { Send(number, asking); });
+    pool_.ForEach(files.size(), [&](size_t i) { Send(files[i], asking); });
+    AKIN_ASSIGN_OR_RETURN(Questions questions, EndRound());
 
-    AnswerQuestions(files_, questions_);
-    const std::vector<Questions::value_type> answered(questions_.begin(), questions_.end());
-    pool.ForEach(answered.size(),
-                 [&](size_t i) { Send(answered[i].first, answered[i].second.answer); });
-    return outage_;
+    AKIN_RETURN_IF_ERROR(Answer(client_, questions));
+    for (const bool has_moved : {true, false}) {
+      std::vector<const Question*> round;
+      for (const auto& [uri, question] : questions) {
+        if (question.answer.moved_from().empty() != has_moved) round.push_back(&question);
+      }
+      pool_.ForEach(round.size(), [&](size_t i) { Send(*round[i]->file, round[i]->answer); });
+      AKIN_RETURN_IF_ERROR(EndRound().status());
+    }
+    return absl::OkStatus();
   }
 
  private:
-  absl::StatusOr<v1::AddResponse> Upload(const ScannedFile& file,
-                                         v1::AddRequest::Header header) const {
+  absl::StatusOr<Questions> EndRound() {
+    const absl::MutexLock lock(&mutex_);
+    AKIN_RETURN_IF_ERROR(outage_);
+    AKIN_ASSIGN_OR_RETURN(const int64_t count, Mark(client_, v1::MarkSourcesRequest::UNREADABLE,
+                                                    std::exchange(unreadable_, {})));
+    totals_.gone_missing += count;
+    return std::exchange(questions_, {});
+  }
+
+  absl::StatusOr<v1::AddResponse> Upload(const ScannedFile& file, Header& header) const {
     AKIN_ASSIGN_OR_RETURN(const FileState state, StateOf(file));
     if (state.size_bytes > kMaxUploadBytes)
       return InvalidArgument("larger than the limit of 8 GiB");
     *header.mutable_source() = client_.SourceOf(file.path);
     header.set_size_bytes(state.size_bytes);
     header.set_stamp(state.stamp);
-    header.mutable_cuts()->Add(file.cuts.begin(), file.cuts.end());
+    header.set_follow_audio(true);
+    for (const Cut& cut : file.cuts) ToMessage(cut, *header.add_cuts());
     return client_.server.Upload(header, file.path);
   }
 
-  void Send(size_t number, const v1::AddRequest::Header& header) {
-    if (const std::lock_guard lock(mutex_); !outage_.ok()) return;
-    const absl::StatusOr<v1::AddResponse> response = Upload(files_[number], header);
-    const std::lock_guard lock(mutex_);
-    if (response.ok() && response->outcome() == v1::AddResponse::UNDECIDED) {
-      questions_[number].same_audio_uris.assign(response->same_audio_uris().begin(),
-                                                response->same_audio_uris().end());
+  void Send(const ScannedFile& file, Header header) {
+    if (const absl::MutexLock lock(&mutex_); !outage_.ok()) return;
+    const absl::StatusOr<v1::AddResponse> response = Upload(file, header);
+    const absl::MutexLock lock(&mutex_);
+    if (!response.ok()) {
+      OnFailure(file, response.status());
+    } else if (response->outcome() == v1::AddResponse::UNDECIDED) {
+      questions_[header.source().uri()] = {
+          &file,
+          header.stamp(),
+          response->same_audio_uris().empty() ? "" : response->audio_id(),
+          {}};
       progress_.AddToTotal(1);
-    } else if (response.ok()) {
-      OnStored(files_[number].path, *response);
     } else {
-      OnFailure(files_[number].path, response.status());
+      OnStored(file.path, *response, header.displaced_uri().empty());
     }
     progress_.Advance();
   }
 
-  void OnStored(const std::string& path, const v1::AddResponse& response) {
+  // Tracks that a file displaces are on their way to another.
+  void OnStored(const std::string& path, const v1::AddResponse& response, bool are_left_over_lost)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     ++totals_.files[response.outcome()];
     totals_.analysed_tracks += response.analysed_count();
     for (const std::string& cause : response.skipped_cuts())
       progress_.Print(absl::StrCat(path, ": left out ", cause));
-    if (response.removed_count() > 0) {
-      progress_.Print(
-          absl::StrCat(path, ": takes the place of ", Counted(response.removed_count(), "track")));
+    if (response.removed_count() > 0 && are_left_over_lost) {
+      totals_.gone_missing += response.removed_count();
+      progress_.Print(absl::StrCat(path, ": no longer holds ",
+                                   Counted(response.removed_count(), "track"), ", now missing"));
     }
     for (const v1::Track& track : response.tracks()) {
       if (client_.json) PrintJson(track);
     }
   }
 
-  void OnFailure(const std::filesystem::path& path, const absl::Status& status) {
+  void OnFailure(const ScannedFile& file, const absl::Status& status)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     // A full disk would fail each of the other files too.
     if (IsOutage(status) || absl::IsResourceExhausted(status)) {
       outage_ = status;
       return;
     }
-    progress_.Print(absl::StrCat("akin: ", path.string(), ": ", status.message()));
+    progress_.Print(absl::StrCat("akin: ", file.path.string(), ": ", status.message()));
     ++totals_.failed;
-    if (absl::IsPermissionDenied(status)) {
-      totals_.unsent_names.insert(path.filename());
-    } else if (!absl::IsInvalidArgument(status)) {
-      totals_.is_incomplete = true;
-    }
+    // Other failures are the server's, or pass.
+    if (file.has_tracks && (absl::IsInvalidArgument(status) || absl::IsPermissionDenied(status)))
+      unreadable_.push_back({FileUri(file.path), ""});
   }
 
   const Client& client_;
-  const std::vector<ScannedFile>& files_;
+  ThreadPool pool_;
 
-  std::mutex mutex_;
-  // Guarded by mutex_ while a round runs.
-  UploadTotals& totals_;
-  ProgressBar progress_;
-  Questions questions_;
-  absl::Status outage_;
+  absl::Mutex mutex_;
+  UploadTotals& totals_ ABSL_GUARDED_BY(mutex_);
+  ProgressBar progress_ ABSL_GUARDED_BY(mutex_);
+  Questions questions_ ABSL_GUARDED_BY(mutex_);
+  std::vector<Sighting> unreadable_ ABSL_GUARDED_BY(mutex_);
+  absl::Status outage_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace
 
 absl::Status UploadAll(const Client& client, const std::vector<ScannedFile>& files, int jobs,
                        UploadTotals& totals) {
-  return Uploader(client, files, totals).Run(jobs);
+  return Uploader(client, files.size(), jobs, totals).Run(files);
 }
 
 }  // namespace akin

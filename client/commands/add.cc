@@ -1,4 +1,4 @@
-#include "client/collection/prune.h"
+#include "client/collection/presence.h"
 #include "client/collection/uploads.h"
 #include "client/commands/commands.h"
 #include "client/commands/output.h"
@@ -16,7 +16,6 @@ absl::Status RunAdd(const Client& client, const AddOptions& options) {
   const auto report = [&](const std::filesystem::path& path, const absl::Status& cause) {
     Remark(absl::StrCat("akin: ", path.string(), ": ", cause.message()));
     ++totals.failed;
-    totals.unsent_names.insert(path.filename());
   };
   const Resend resend = options.again   ? Resend::kAll
                         : options.retry ? Resend::kRefused
@@ -24,10 +23,15 @@ absl::Status RunAdd(const Client& client, const AddOptions& options) {
   AKIN_ASSIGN_OR_RETURN(const ScanResult scan, Scan(client, options.paths, resend, report));
 
   std::string summary;
+  int64_t returned = 0;
   if (options.dry_run) {
     for (const ScannedFile& file : scan.to_upload) Remark("would upload " + file.path.string());
     summary = absl::StrCat(Counted(scan.to_upload.size(), "file"), " to upload");
   } else {
+    AKIN_ASSIGN_OR_RETURN(returned, Mark(client, v1::MarkSourcesRequest::RETURNED, scan.returned));
+    AKIN_ASSIGN_OR_RETURN(totals.gone_missing,
+                          Mark(client, v1::MarkSourcesRequest::UNREADABLE, scan.unreadable));
+    AKIN_RETURN_IF_ERROR(MarkAway(client, options.paths, scan.to_upload));
     AKIN_RETURN_IF_ERROR(UploadAll(client, scan.to_upload,
                                    options.jobs > 0 ? options.jobs : JobsToKeepBusy(info), totals));
     AKIN_RETURN_IF_ERROR(ImportLabels(client, labels).status());
@@ -38,14 +42,19 @@ absl::Status RunAdd(const Client& client, const AddOptions& options) {
                            Counted(totals.analysed_tracks, "track"), " analysed");
   }
   absl::StrAppend(&summary, ", ", scan.unchanged_count, " unchanged, ", totals.failed, " failed");
-  if (options.prune && totals.is_incomplete) {
-    summary += "; nothing was pruned, since some uploads did not finish";
-  } else if (options.prune) {
-    AKIN_ASSIGN_OR_RETURN(const int64_t removed,
-                          Prune(client, options.paths, {options.dry_run, totals.unsent_names}));
+  if (returned > 0) absl::StrAppend(&summary, ", ", Counted(returned, "track"), " back");
+  if (options.prune) {
+    AKIN_ASSIGN_OR_RETURN(const int64_t pruned, Prune(client, options.paths, options.dry_run));
+    totals.gone_missing += pruned;
+  }
+  if (options.prune || totals.gone_missing > 0) {
     absl::StrAppend(
-        &summary, ", ", Counted(removed, "track"),
-        options.dry_run ? " to remove, unless their files have only moved" : " removed");
+        &summary, ", ", Counted(totals.gone_missing, "track"),
+        options.dry_run ? " to go missing, unless their files have only moved" : " gone missing");
+  }
+  if (scan.refused_count > 0) {
+    Remark(Counted(scan.refused_count, "file") +
+           " refused earlier and unchanged since: see `akin failures`");
   }
   Remark(summary);
   return totals.failed > 0 ? ReportedFailure() : absl::OkStatus();

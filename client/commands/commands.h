@@ -7,6 +7,7 @@
 
 #include "client/players/m3u.h"
 #include "client/rpc/client.h"
+#include "common/attributes.h"
 
 // The CLI's commands. Answers go to standard output and all else to standard error. One that has
 // named its failures already returns a status with an empty message.
@@ -47,16 +48,24 @@ absl::Status RunReindex(const Client& client, const ReindexOptions& options);
 struct ListOptions {
   std::vector<std::string> words;
   v1::Filter filter;
+  bool missing = false;
 };
 absl::Status RunList(const Client& client, const ListOptions& options);
 absl::Status RunDuplicates(const Client& client, const v1::Filter& filter);
-absl::Status RunRemove(const Client& client, const std::vector<std::string>& tracks);
+
+struct RemoveOptions {
+  // With `missing`, none stands for all of this machine's.
+  std::vector<std::string> tracks;
+  // Only the missing ones among them.
+  bool missing = false;
+};
+absl::Status RunRemove(const Client& client, const RemoveOptions& options);
 // Of the server when `tracks` is empty.
 absl::Status RunInfo(const Client& client, const std::vector<std::string>& tracks);
 
 struct TagOptions {
   std::vector<std::string> tracks;
-  v1::TagEdits edits;
+  TagEdits edits;
   bool reset = false;
   // In place of all the above.
   std::filesystem::path labels;

@@ -1,10 +1,11 @@
-#include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "client/commands/commands.h"
 #include "client/commands/output.h"
+#include "common/attribute_fields.h"
 #include "common/files.h"
+#include "common/role.h"
 
 namespace akin {
 namespace {
@@ -21,22 +22,29 @@ std::string CsvCell(const std::string& bytes) {
   return "\"" + absl::StrReplaceAll(text, {{"\"", "\"\""}}) + "\"";
 }
 
+std::string CsvCell(const Attribute& attribute, const Value& value) {
+  if (!attribute.is_number()) return CsvCell(value.text);
+  if (attribute.type == Attribute::kSeconds && value.number)
+    return absl::StrFormat("%.3f", *value.number);
+  return value.ToString();
+}
+
 std::string CsvHeader(size_t dimensions) {
-  std::string line =
-      "id,path,title,artist,album,genre,predicted_genre,year,start_seconds,duration_seconds,uri";
+  std::string line = "id,path,";
+  for (const Attribute& attribute : kAttributes)
+    absl::StrAppend(&line, &attribute == &kDuration ? "start_seconds," : "", attribute.name, ",");
+  line += "uri";
   for (size_t d = 0; d < dimensions; ++d) absl::StrAppend(&line, ",d", d);
   return line + "\r\n";
 }
 
 std::string CsvRow(const v1::Track& track, const Values& values) {
-  std::string line = absl::StrCat(track.id());
-  for (const std::string& text : {DisplayName(track.uri()), track.title(), track.artist(),
-                                  track.album(), track.genre(), track.predicted_genre()}) {
-    absl::StrAppend(&line, ",", CsvCell(text));
+  std::string line = absl::StrCat(track.id(), ",", CsvCell(DisplayName(track.uri())), ",");
+  for (const Attribute& attribute : kAttributes) {
+    if (&attribute == &kDuration) absl::StrAppendFormat(&line, "%.3f,", track.start_seconds());
+    absl::StrAppend(&line, CsvCell(attribute, FieldOf(track, attribute)), ",");
   }
-  absl::StrAppendFormat(&line, ",%s,%.3f,%.3f,%s",
-                        track.year() == 0 ? "" : absl::StrCat(track.year()), track.start_seconds(),
-                        track.duration_seconds(), CsvCell(track.uri()));
+  line += CsvCell(track.uri());
   for (const float value : values) absl::StrAppend(&line, ",", value);
   return line + "\r\n";
 }
@@ -65,8 +73,9 @@ absl::Status RunExport(const Client& client, const ExportOptions& options) {
   if (options.kind || is_npy) {
     request.set_kind(options.kind.value_or(v1::DESCRIPTOR_DEFAULT));
     AKIN_ASSIGN_OR_RETURN(const v1::Info info, client.server.Call(v1::GetInfoRequest()));
+    AKIN_ASSIGN_OR_RETURN(const Role role, RoleOfDescriptorKind(request.kind()));
     for (const v1::ModelInfo& model : info.models()) {
-      if (absl::EndsWithIgnoreCase(v1::DescriptorKind_Name(request.kind()), model.role()))
+      if (model.role() == RoleName(role))
         dimensions = model.dimensions();
     }
   }
@@ -88,7 +97,8 @@ absl::Status RunExport(const Client& client, const ExportOptions& options) {
       const v1::Track& track = page.tracks(i);
       const Values& values = i < page.descriptors_size() ? page.descriptors(i).values() : none;
       if (static_cast<size_t>(values.size()) != dimensions) {
-        Remark(absl::StrCat("akin: track ", track.id(), " is left out: its descriptor is damaged"));
+        Remark(
+            absl::StrCat("akin: track ", track.id(), " is left out: it has no usable descriptor"));
         damage = ReportedFailure();
         continue;
       }

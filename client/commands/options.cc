@@ -2,6 +2,7 @@
 
 #include "client/commands/ranges.h"
 #include "common/files.h"
+#include "common/role.h"
 
 namespace akin {
 namespace {
@@ -26,38 +27,40 @@ void AddCriteria(CLI::App& command, const std::string& prefix, const std::string
                  const std::function<v1::Criteria&()>& criteria) {
   const auto add = [&](const char* name, const char* type, const char* what,
                        const std::function<void(const std::string&)>& take) {
-    return AddRepeatable(command, prefix + name, verb + what, take)
+    return AddRepeatable(command, prefix + name, verb + " " + what, take)
         ->type_name(type)
         ->group("Filters");
   };
-  add("artist", "NAME", " this artist",
-      [=](const auto& text) { criteria().add_artists(ToValidUtf8(text)); });
-  add("album", "NAME", " this album",
-      [=](const auto& text) { criteria().add_albums(ToValidUtf8(text)); });
-  add("genre", "NAME", " this genre tag",
-      [=](const auto& text) { criteria().add_genres(ToValidUtf8(text)); });
-  add("predicted-genre", "NAME", " this predicted genre",
-      [=](const auto& text) { criteria().add_predicted_genres(ToValidUtf8(text)); });
-  add("under", "FOLDER", " the files in this folder",
+  const auto add_attribute = [&](const Attribute& attribute) {
+    const auto* field = v1::Criteria::descriptor()->FindFieldByName(attribute.criterion);
+    const auto take = [=, flag = prefix + attribute.option](const std::string& text) {
+      const auto& reflection = *v1::Criteria::GetReflection();
+      field->is_repeated()
+          ? reflection.AddString(&criteria(), field, ToValidUtf8(text))
+          : reflection.MutableMessage(&criteria(), field)->CopyFrom(RangeFor(flag, text));
+    };
+    CLI::Option* option = add(attribute.option, attribute.is_number() ? "RANGE" : "NAME",
+                              attribute.option_help, take);
+    if (attribute.is_number()) option->expected(1);
+  };
+  for (const Attribute& attribute : kAttributes) {
+    if (attribute.matching != Attribute::kNoFilter) add_attribute(attribute);
+  }
+  add("under", "FOLDER", "the files in this folder",
       [=](const std::string& text) { criteria().add_uri_prefixes(FileUri(RealPath(text) / "")); });
-  add("uri-prefix", "TEXT", " URIs that start so",
+  add("uri-prefix", "TEXT", "URIs that start so",
       [=](const auto& text) { criteria().add_uri_prefixes(ToValidUtf8(text)); });
-  add("year", "RANGE", " these years: 1969, 1960-1979 or 1990-", [=](const std::string& text) {
-    *criteria().mutable_year() = RangeFor(prefix + "year", text);
-  })->expected(1);
-  add("length", "RANGE", " these lengths: 2:00-5:30, 0-90 or 10:00-", [=](const std::string& text) {
-    *criteria().mutable_duration_seconds() = RangeFor(prefix + "length", text);
-  })->expected(1);
 }
 
 }  // namespace
 
 const std::map<std::string, v1::DescriptorKind>& DescriptorNames() {
-  static const std::map<std::string, v1::DescriptorKind> kNames = {
-      {"default", v1::DESCRIPTOR_DEFAULT},
-      {"mcrbm", v1::DESCRIPTOR_MCRBM},
-      {"bottleneck", v1::DESCRIPTOR_BOTTLENECK}};
-  return kNames;
+  static const auto names = [] {
+    std::map<std::string, v1::DescriptorKind> kinds;
+    for (const RoleEntry& role : kRoleTable) kinds[role.name] = static_cast<v1::DescriptorKind>(role.descriptor_kind);
+    return kinds;
+  }();
+  return names;
 }
 
 void AddConnection(CLI::App& app, ConnectionOptions& server) {

@@ -1,4 +1,4 @@
-#include "client/collection/prune.h"
+#include "client/collection/presence.h"
 #include "client/collection/uploads.h"
 #include "client/commands/commands.h"
 #include "client/commands/output.h"
@@ -109,7 +109,7 @@ absl::Status RunReindex(const Client& client, const ReindexOptions& options) {
   }
   return FailedPrecondition(
       "the old models go on answering, for the sake of the ", Counted(left_over, "track"),
-      " listed. `akin add` finds moved files and `akin remove` drops lost ones; then run "
+      " listed. `akin add --prune` finds moved files and sets lost ones aside; then run "
       "`akin reindex` again. Or switch now with `akin reindex --anyway`");
 }
 

@@ -23,8 +23,10 @@ std::optional<int64_t> AsId(const std::string& argument) {
   return id;
 }
 
-absl::StatusOr<v1::Track> GetTrack(const Client& client, const std::string& argument) {
+absl::StatusOr<v1::Track> GetTrack(const Client& client, const std::string& argument,
+                                   bool even_if_missing = false) {
   v1::GetTrackRequest request;
+  request.set_even_if_missing(even_if_missing);
   if (const std::optional<int64_t> id = AsId(argument)) {
     request.set_id(*id);
   } else {
@@ -113,8 +115,9 @@ absl::StatusOr<v1::SimilarRequest> MakeQuery(const Client& client, const SearchO
   return query;
 }
 
-absl::StatusOr<std::vector<v1::Track>> FindTracks(const Client& client,
-                                                  const std::string& argument) {
+absl::StatusOr<std::vector<v1::Track>> FindTracks(const Client& client, const std::string& argument,
+                                                  v1::ListTracksRequest::Presence presence) {
+  const bool only_missing = presence == v1::ListTracksRequest::ONLY_MISSING;
   if (argument.empty()) return InvalidArgument("an empty name");
   std::error_code error;
   if (AsId(argument)) {
@@ -122,7 +125,10 @@ absl::StatusOr<std::vector<v1::Track>> FindTracks(const Client& client,
       return InvalidArgument("write ./", argument, " for the file or folder, or id:", argument,
                              " for the track");
     }
-    AKIN_ASSIGN_OR_RETURN(v1::Track track, GetTrack(client, argument));
+    AKIN_ASSIGN_OR_RETURN(
+        v1::Track track,
+        GetTrack(client, argument, presence != v1::ListTracksRequest::NOT_MISSING));
+    if (only_missing && !track.missing()) return FailedPrecondition("this track is not missing");
     return std::vector{std::move(track)};
   }
   const fs::path path = RealPath(argument);
@@ -132,7 +138,8 @@ absl::StatusOr<std::vector<v1::Track>> FindTracks(const Client& client,
   v1::ListTracksRequest as_folder;
   as_folder.mutable_filter()->mutable_include()->add_uri_prefixes(FileUri(path / ""));
   std::vector<v1::Track> tracks;
-  for (const v1::ListTracksRequest& request : {as_file, as_folder}) {
+  for (v1::ListTracksRequest request : {as_file, as_folder}) {
+    request.set_presence(presence);
     AKIN_RETURN_IF_ERROR(
         client.server.ForEachPage(request, [&](const v1::ListTracksResponse& page) {
           std::ranges::copy_if(
@@ -142,7 +149,8 @@ absl::StatusOr<std::vector<v1::Track>> FindTracks(const Client& client,
         }));
     if (!tracks.empty()) return tracks;
   }
-  return NotFound("the library has no such file or folder");
+  return NotFound(only_missing ? "no track is missing there"
+                               : "the library has no such file or folder");
 }
 
 }  // namespace akin

@@ -34,7 +34,8 @@ absl::StatusOr<v1::SimilarRequest> MakeQuery(const Client& client, const SearchO
 
 // The library's tracks by an id, a file or a folder, which may be gone, but never by words: these
 // are about to be changed. NOT_FOUND if there are none.
-absl::StatusOr<std::vector<v1::Track>> FindTracks(const Client& client,
-                                                  const std::string& argument);
+absl::StatusOr<std::vector<v1::Track>> FindTracks(
+    const Client& client, const std::string& argument,
+    v1::ListTracksRequest::Presence presence = v1::ListTracksRequest::NOT_MISSING);
 
 }  // namespace akin

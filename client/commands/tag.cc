@@ -3,19 +3,10 @@
 #include "client/commands/commands.h"
 #include "client/commands/output.h"
 #include "client/commands/seeds.h"
+#include "common/attribute_fields.h"
 
 namespace akin {
 namespace {
-
-v1::TagEdits EditsOf(const Label& label) {
-  v1::TagEdits edits;
-  if (!label.title.empty()) edits.set_title(label.title);
-  if (!label.artist.empty()) edits.set_artist(label.artist);
-  if (!label.album.empty()) edits.set_album(label.album);
-  if (!label.genre.empty()) edits.set_genre(label.genre);
-  if (label.year != 0) edits.set_year(label.year);
-  return edits;
-}
 
 absl::Status Edit(const Client& client, const TagOptions& options, const std::string& argument) {
   AKIN_ASSIGN_OR_RETURN(const std::vector<v1::Track> tracks, FindTracks(client, argument));
@@ -25,7 +16,7 @@ absl::Status Edit(const Client& client, const TagOptions& options, const std::st
       v1::EditTagsRequest::Edit& edit = *request.add_edits();
       edit.set_track_id(track.id());
       edit.set_reset(options.reset);
-      *edit.mutable_tags() = options.edits;
+      SetEdits(options.edits, *edit.mutable_tags());
     }
     return client.server.Call(request).status();
   }));
@@ -42,7 +33,9 @@ absl::StatusOr<size_t> ImportLabels(const Client& client, std::span<const Label>
     for (const Label& label : batch) {
       v1::EditTagsRequest::Edit& edit = *request.add_edits();
       *edit.mutable_source() = client.SourceOf(label.path);
-      *edit.mutable_tags() = EditsOf(label);
+      for (const Attribute& tag : kAttributes) {
+        if (label.tags[tag].is_known()) SetField(tag, label.tags[tag], *edit.mutable_tags());
+      }
     }
     AKIN_ASSIGN_OR_RETURN(const v1::EditTagsResponse response, client.server.Call(request));
     for (const size_t i : response.unmatched()) {

@@ -2,6 +2,7 @@
 #include "client/commands/commands.h"
 #include "client/commands/output.h"
 #include "client/commands/seeds.h"
+#include "common/attribute_fields.h"
 #include "common/files.h"
 #include "common/table.h"
 #include "common/text.h"
@@ -29,7 +30,8 @@ absl::StatusOr<bool> ForgetFailures(const Client& client, const std::string& arg
     for (const v1::SourceState& source : page.sources()) {
       const bool is_named =
           source.uri() == FileUri(path) || source.uri().starts_with(FileUri(path / ""));
-      if (is_named && source.track_count() == 0) removal.add_uris(source.uri());
+      if (is_named && source.track_count() + source.missing_count() == 0)
+        removal.add_uris(source.uri());
     }
     forgot_any |= !removal.uris().empty();
     return client.server.Call(removal).status();
@@ -41,6 +43,8 @@ void PrintServerInfo(const Client& client, const v1::Info& info) {
   Print(Printable(absl::StrCat("akin-server ", info.version(), " at ", client.server.address(),
                                ", ", Counted(info.track_count(), "track"))) +
         "\n\n");
+  if (info.missing_count() > 0)
+    Print(Counted(info.missing_count(), "track") + " missing: see `akin list --missing`\n\n");
   if (info.failed_count() > 0)
     Print(Counted(info.failed_count(), "file") + " refused: see `akin failures`\n\n");
   if (info.has_reindex()) {
@@ -62,14 +66,53 @@ void PrintTrackInfo(const v1::Track& track) {
   Table table({"id", absl::StrCat(track.id())});
   table.AddRow({"file", Whereabouts(track)});
   table.AddRow({"origin", track.origin()});
-  table.AddRow({"title", track.title()});
-  table.AddRow({"artist", track.artist()});
-  table.AddRow({"album", track.album()});
-  table.AddRow({"year", track.year() == 0 ? "" : absl::StrCat(track.year())});
-  table.AddRow({"genre", track.genre()});
-  table.AddRow({"predicted", track.predicted_genre()});
-  table.AddRow({"length", FormatDuration(track.duration_seconds())});
+  for (const Attribute& attribute : kAttributes) {
+    const Value value = FieldOf(track, attribute);
+    table.AddRow({attribute.label, attribute.type == Attribute::kSeconds && value.number
+                                       ? FormatDuration(*value.number)
+                                       : value.ToString()});
+  }
   Print(table.ToString() + "\n");
+}
+
+std::string FileTable(const google::protobuf::RepeatedPtrField<v1::Track>& tracks) {
+  Table table({">ID", ">LENGTH", "FILE"});
+  for (const v1::Track& track : tracks) {
+    table.AddRow(
+        {absl::StrCat(track.id()), FormatDuration(track.duration_seconds()), Whereabouts(track)});
+  }
+  return table.ToString();
+}
+
+absl::Status Forget(const Client& client, const std::vector<v1::Track>& tracks) {
+  return InBatches(tracks, [&](std::span<const v1::Track> batch) -> absl::Status {
+    v1::DeleteTracksRequest request;
+    for (const v1::Track& track : batch) request.add_ids(track.id());
+    AKIN_RETURN_IF_ERROR(client.server.Call(request).status());
+    for (const v1::Track& track : batch) {
+      if (client.json) PrintJson(track);
+      Remark(absl::StrCat("removed ", track.id(), ": ", Whereabouts(track)));
+    }
+    return absl::OkStatus();
+  });
+}
+
+absl::Status ForgetMissing(const Client& client, const std::string& argument) {
+  const auto found = FindTracks(client, argument, v1::ListTracksRequest::ONLY_MISSING);
+  std::error_code error;
+  // Having nothing to forget in a folder is no failure, whereas an unknown id is.
+  if (!absl::IsNotFound(found.status()) || !std::filesystem::is_directory(argument, error))
+    return found.ok() ? Forget(client, *found) : found.status();
+  Remark("no track is missing under " + argument);
+  return absl::OkStatus();
+}
+
+absl::Status ForgetAll(const Client& client, const std::string& argument) {
+  const auto found = FindTracks(client, argument, v1::ListTracksRequest::ALL);
+  if (!absl::IsNotFound(found.status())) AKIN_RETURN_IF_ERROR(found.status());
+  if (found.ok()) AKIN_RETURN_IF_ERROR(Forget(client, *found));
+  AKIN_ASSIGN_OR_RETURN(const bool forgot_any, ForgetFailures(client, argument));
+  return forgot_any ? absl::OkStatus() : found.status();
 }
 
 }  // namespace
@@ -78,15 +121,17 @@ absl::Status RunList(const Client& client, const ListOptions& options) {
   v1::ListTracksRequest request;
   request.set_text(ToValidUtf8(absl::StrJoin(options.words, " ")));
   *request.mutable_filter() = options.filter;
+  if (options.missing) request.set_presence(v1::ListTracksRequest::ONLY_MISSING);
+  const bool asks_for_all = request.text().empty() && options.filter.ByteSizeLong() == 0;
+  const char* if_none =
+      options.missing ? "No track is missing." : "No tracks. Add some with `akin add FOLDER`.";
   return client.server.ForEachPage(request, [&](const v1::ListTracksResponse& page) {
     if (client.json) {
       for (const v1::Track& track : page.tracks()) PrintJson(track);
-    } else if (page.tracks().empty()) {
-      Remark(request.text().empty() && options.filter.ByteSizeLong() == 0
-                 ? "No tracks. Add some with `akin add FOLDER`."
-                 : "No track fits.");
-    } else {
-      Print(TrackTable(page.tracks()));
+    } else if (!page.tracks().empty()) {
+      Print(options.missing ? FileTable(page.tracks()) : TrackTable(page.tracks()));
+    } else if (!page.has_damage()) {
+      Remark(asks_for_all ? if_none : "No track fits.");
     }
     return absl::OkStatus();
   });
@@ -98,37 +143,17 @@ absl::Status RunDuplicates(const Client& client, const v1::Filter& filter) {
   int64_t count = 0;
   AKIN_RETURN_IF_ERROR(client.server.Call(request, [&](const v1::TrackList& group) {
     ++count;
-    if (client.json) return PrintJson(group);
-    Table table({">ID", ">LENGTH", "FILE"});
-    for (const v1::Track& track : group.tracks()) {
-      table.AddRow(
-          {absl::StrCat(track.id()), FormatDuration(track.duration_seconds()), Whereabouts(track)});
-    }
-    Print(table.ToString() + "\n");
+    client.json ? PrintJson(group) : Print(FileTable(group.tracks()) + "\n");
   }));
   Remark(Counted(count, "recording") + " found more than once");
   return absl::OkStatus();
 }
 
-absl::Status RunRemove(const Client& client, const std::vector<std::string>& tracks) {
-  return ForEachArgument(tracks, [&](const std::string& argument) -> absl::Status {
-    const absl::StatusOr<std::vector<v1::Track>> found = FindTracks(client, argument);
-    if (found.ok() || absl::IsNotFound(found.status())) {
-      AKIN_ASSIGN_OR_RETURN(const bool forgot_any, ForgetFailures(client, argument));
-      if (forgot_any && !found.ok()) return absl::OkStatus();
-    }
-    AKIN_RETURN_IF_ERROR(found.status());
-    return InBatches(*found, [&](std::span<const v1::Track> batch) -> absl::Status {
-      v1::DeleteTracksRequest request;
-      for (const v1::Track& track : batch) request.add_ids(track.id());
-      AKIN_RETURN_IF_ERROR(client.server.Call(request).status());
-      for (const v1::Track& track : batch) {
-        if (client.json) PrintJson(track);
-        Remark(absl::StrCat("removed ", track.id(), ": ", Whereabouts(track)));
-      }
-      return absl::OkStatus();
-    });
-  });
+absl::Status RunRemove(const Client& client, const RemoveOptions& options) {
+  if (options.missing && options.tracks.empty()) return ForgetMissing(client, "/");
+  return ForEachArgument(
+      options.tracks,
+      std::bind_front(options.missing ? ForgetMissing : ForgetAll, std::cref(client)));
 }
 
 absl::Status RunInfo(const Client& client, const std::vector<std::string>& tracks) {

@@ -26,9 +26,11 @@ absl::StatusOr<std::string> LibraryMap(const Connection& server) {
   nlohmann::json points = nlohmann::json::array();
   std::vector<float> vectors;
   int64_t seen = 0;
+  std::string damage;
   v1::ListTracksRequest request;
   request.set_kind(v1::DESCRIPTOR_DEFAULT);
   AKIN_RETURN_IF_ERROR(server.ForEachPage(request, [&](const v1::ListTracksResponse& page) {
+    if (page.has_damage()) damage = page.damage();
     for (int i = 0; i < std::min(page.tracks_size(), page.descriptors_size()); ++i) {
       const auto& values = page.descriptors(i).values();
       if (seen++ * kMaxPoints % total >= kMaxPoints || values.empty()) continue;
@@ -44,8 +46,10 @@ absl::StatusOr<std::string> LibraryMap(const Connection& server) {
        LayOutMap(vectors, points.empty() ? 0 : vectors.size() / points.size())) {
     for (const float share : place) places.push_back(static_cast<int>(1e6F * share));
   }
-  return nlohmann::json{
-      {"points", std::move(points)}, {"placesInMillionths", places}, {"trackCount", seen}}
+  return nlohmann::json{{"points", std::move(points)},
+                        {"placesInMillionths", places},
+                        {"trackCount", seen},
+                        {"damage", damage}}
       .dump();
 }
 

@@ -9,6 +9,7 @@
 #include "client/ui/library_map.h"
 #include "client/ui/page_files.h"
 #include "common/http.h"
+#include "common/role.h"
 
 namespace akin {
 namespace {
@@ -132,8 +133,10 @@ absl::StatusOr<std::string> Hear(const httplib::ContentReader& read, const Clien
   AKIN_RETURN_IF_ERROR(writing);
   if (!is_whole) return InvalidArgument("the file did not arrive whole");
   std::string descriptions;
-  for (const v1::DescriptorKind kind :
-       {v1::DESCRIPTOR_DEFAULT, v1::DESCRIPTOR_MCRBM, v1::DESCRIPTOR_BOTTLENECK}) {
+  AKIN_ASSIGN_OR_RETURN(const v1::Info info, client.server.Call(v1::GetInfoRequest()));
+  for (const v1::ModelInfo& model : info.models()) {
+    AKIN_ASSIGN_OR_RETURN(const Role role, RoleNamed(model.role()));
+    const auto kind = static_cast<v1::DescriptorKind>(DescriptorKindOf(role));
     v1::DescribeRequest::Header header;
     header.set_kind(kind);
     AKIN_ASSIGN_OR_RETURN(const v1::Description description,

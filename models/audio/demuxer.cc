@@ -8,8 +8,8 @@
 #include <set>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_split.h"
 #include "common/files.h"
-#include "common/text.h"
 
 namespace akin {
 namespace {
@@ -168,23 +168,21 @@ absl::Status Demuxer::ChooseStream() {
   return absl::OkStatus();
 }
 
-Tags Demuxer::ReadTags() const {
-  // Ogg keeps its tags on the stream, most other containers on the file.
-  const auto first_of = [this](std::initializer_list<const char*> keys) {
-    for (const char* key : keys) {
+Attributes Demuxer::ReadTags() const {
+  Attributes tags;
+  for (const Attribute& attribute : kAttributes) {
+    const std::vector<std::string> keys =
+        absl::StrSplit(attribute.tag_keys, ' ', absl::SkipEmpty());
+    for (const std::string& key : keys) {
+      // Ogg keeps its tags on the stream, most other containers on the file.
       for (const AVDictionary* metadata : {format_->metadata, stream().metadata}) {
-        const AVDictionaryEntry* entry = av_dict_get(metadata, key, nullptr, 0);
-        std::string text = entry == nullptr ? "" : CleanText(entry->value, kMaxTagBytes);
-        if (!text.empty()) return text;
+        const AVDictionaryEntry* entry = av_dict_get(metadata, key.c_str(), nullptr, 0);
+        if (entry != nullptr && !tags[attribute].is_known())
+          tags[attribute] = Value::OfTag(attribute, entry->value);
       }
     }
-    return std::string();
-  };
-  return {.title = first_of({"title"}),
-          .artist = first_of({"artist", "album_artist", "author"}),
-          .album = first_of({"album"}),
-          .genre = first_of({"genre"}),
-          .year = YearOf(first_of({"date", "year", "WM/Year"}))};
+  }
+  return tags;
 }
 
 FfmpegPtr<AVPacket> Demuxer::Next() {

@@ -19,7 +19,7 @@ class Demuxer {
 
   const AVStream& stream() const { return *format_->streams[stream_index_]; }
   absl::string_view container() const { return format_->iformat->name; }
-  Tags ReadTags() const;
+  Attributes ReadTags() const;
 
   // The next audio packet, or null at the end, which damage or cancellation may bring early.
   FfmpegPtr<AVPacket> Next();

@@ -2,20 +2,18 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <map>
 #include <string>
 #include <vector>
 
-#include "common/limits.h"
+#include "common/attributes.h"
+#include "common/time_range.h"
 #include "models/audio/excerpting.h"
 
 namespace akin {
 
 // Every model hears mono at this rate, or something derived from it.
 inline constexpr int kSampleRateHz = 22050;
-
-inline constexpr double kMaxDurationSeconds = 24 * 3600;
 
 // One mcRBM block: 39 frames of 64 ms at a 32 ms hop, 1.28 s, and a little for the resampler.
 inline constexpr size_t kMinSoundSamples = 28230;
@@ -29,26 +27,9 @@ struct Sound {
 // One stretch, as heard in each of the ways that were asked for.
 using Sounds = std::map<Excerpting, Sound>;
 
-// A stretch of a file. The default is all of it.
-struct TimeRange {
-  double start_seconds = 0;
-  double end_seconds = std::numeric_limits<double>::infinity();
-};
-
-// Valid UTF-8; empty or zero when absent.
-struct Tags {
-  std::string title;
-  std::string artist;
-  std::string album;
-  std::string genre;
-  int year = 0;
-
-  bool operator==(const Tags&) const = default;
-};
-
 // What is known of a file before any of it is heard.
 struct SourceInfo {
-  Tags tags;
+  Attributes tags;
   // Of a full decode, to 50 ms. It is measured from the packets, since headers lie.
   double duration_seconds = 0;
   // 16 bytes that depend on the audio packets alone, so retagging does not change them.

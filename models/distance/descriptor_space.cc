@@ -101,6 +101,10 @@ void DescriptorSpace::ToProto(v1::DescriptorSpace& proto) const {
   proto.set_typical_deviation(typical_deviation_);
 }
 
+bool DescriptorSpace::Fits(std::span<const float> descriptor) const {
+  return descriptor.size() == dimensions() && AllFinite(descriptor);
+}
+
 Code DescriptorSpace::Encode(std::span<const float> descriptor) const {
   Code code(code_bytes());
   Quantise(descriptor.data(), origin_, step_, code.data());

@@ -38,6 +38,9 @@ class DescriptorSpace {
     return (dimensions() + kByteRowMultiple - 1) / kByteRowMultiple * kByteRowMultiple;
   }
 
+  // Whether a descriptor has the right size and is finite.
+  bool Fits(std::span<const float> descriptor) const;
+
   Code Encode(std::span<const float> descriptor) const;
   uint32_t CodeDistance(CodeView a, CodeView b) const;
   // out[q * stride + r] = CodeDistance(query q, row r)

@@ -28,11 +28,7 @@ absl::StatusOr<std::vector<TimeRange>> AskWhatToHear(const Wire& wire, const Sou
                                                      std::set<Excerpting>& excerptings) {
   v1::DecoderReport report;
   v1::DecoderReport::Survey& survey = *report.mutable_survey();
-  survey.set_title(info.tags.title);
-  survey.set_artist(info.tags.artist);
-  survey.set_album(info.tags.album);
-  survey.set_genre(info.tags.genre);
-  survey.set_year(info.tags.year);
+  for (const Attribute& attribute : kAttributes) survey.add_tags(info.tags[attribute].ToString());
   survey.set_duration_seconds(info.duration_seconds);
   survey.set_audio_hash(info.audio_hash);
   AKIN_RETURN_IF_ERROR(wire.Send(report));

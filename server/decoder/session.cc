@@ -24,15 +24,15 @@ absl::Status StatusOf(const v1::DecoderReport::Outcome& outcome) {
 
 absl::StatusOr<SourceInfo> InfoOf(const v1::DecoderReport::Survey& survey) {
   if (!(survey.duration_seconds() >= 0 && survey.duration_seconds() <= kMaxDurationSeconds) ||
-      survey.year() < 0 || survey.year() > kMaxYear ||
-      survey.audio_hash().size() != kAudioHashBytes) {
+      survey.tags_size() != kAttributes.size() || survey.audio_hash().size() != kAudioHashBytes) {
     return Nonsense();
   }
-  const auto tag = [](const std::string& bytes) { return CleanText(bytes, kMaxTagBytes); };
-  return SourceInfo{{tag(survey.title()), tag(survey.artist()), tag(survey.album()),
-                     tag(survey.genre()), survey.year()},
-                    survey.duration_seconds(),
-                    survey.audio_hash()};
+  SourceInfo info{{}, survey.duration_seconds(), survey.audio_hash()};
+  for (const Attribute& attribute : kAttributes) {
+    if (attribute.source == Attribute::kTag)
+      info.tags[attribute] = Value::OfTag(attribute, survey.tags(attribute.index()));
+  }
+  return info;
 }
 
 }  // namespace

@@ -126,6 +126,7 @@ const std::vector<Call>& Calls() {
       Row(GetTrack, kRead, kQueries),
       Row(ListSources, kRead, kQueries),
       Row(ListTracks, kRead, kQueries),
+      Row(MarkSources, kWrite, kEdits),
       Row(Path, kRead, kQueries),
       Row(Playlist, kRead, kQueries),
       Row<v1::RestoreRequest>(ReceiveBackup, kWrite, kUpkeep),

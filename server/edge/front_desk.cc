@@ -81,7 +81,7 @@ std::string FrontDesk::ReportMetrics() {
   const absl::Status status = library_.Run(NeverCancelled, [&](Library& view) -> absl::Status {
     AKIN_ASSIGN_OR_RETURN(const auto snapshot, view.Read());
     AKIN_ASSIGN_OR_RETURN(const CatalogueCounts counts, snapshot->Counts());
-    levels.tracks = counts.tracks;
+    levels.tracks = counts.present_tracks;
     levels.refused_files = counts.failed_sources;
     return absl::OkStatus();
   });

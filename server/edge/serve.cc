@@ -48,8 +48,9 @@ absl::Status Serve(const ServerOptions& options) {
   AKIN_ASSIGN_OR_RETURN(const Access access, Access::Load(options));
   AKIN_RETURN_IF_ERROR(access.CheckMayListenOn(address));
   AKIN_ASSIGN_OR_RETURN(const Library library, Library::Open(options.database, options.models));
-  AKIN_RETURN_IF_ERROR(library.Run(
-      NeverCancelled, [](Library& view) { return view.Index(Role::kDefault).status(); }));
+  AKIN_RETURN_IF_ERROR(library.Run(NeverCancelled, [](Library& view) {
+    return view.Model(Role::kDefault).ok() ? view.Index(Role::kDefault).status() : absl::OkStatus();
+  }));
 
   FrontDesk desk(options, library, access);
   AKIN_RETURN_IF_ERROR(desk.PoolOf(Queue::kAdditions).Run(NeverCancelled, &Decoder::Start));

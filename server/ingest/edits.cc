@@ -1,6 +1,9 @@
+#include <set>
+
 #include "common/limits.h"
 #include "server/ingest/ingest.h"
 #include "server/library/messages.h"
+#include "storage/changes.h"
 
 namespace akin {
 
@@ -9,7 +12,9 @@ absl::StatusOr<v1::EditTagsResponse> EditTags(Library& library,
   AKIN_RETURN_IF_ERROR(CheckSize("edits", request.edits_size(), kMaxBatchSize));
   std::vector<TrackEdit> edits;
   for (const v1::EditTagsRequest::Edit& message : request.edits()) {
-    TrackEdit& edit = edits.emplace_back(TrackEdit{message.track_id(), message.reset(), {}});
+    TrackEdit& edit = edits.emplace_back();
+    edit.target = message.track_id();
+    edit.reset = message.reset();
     AKIN_ASSIGN_OR_RETURN(edit.tags, ParseEdits(message.tags()));
     if (message.has_source()) {
       AKIN_ASSIGN_OR_RETURN(edit.target, ParseSource(message.source()));
@@ -17,20 +22,29 @@ absl::StatusOr<v1::EditTagsResponse> EditTags(Library& library,
       return InvalidArgument("an edit names no track");
     }
   }
-  AKIN_ASSIGN_OR_RETURN(const TrackChanges changes, library.EditTags(edits));
   v1::EditTagsResponse response;
-  response.mutable_unmatched()->Assign(changes.unmatched_edits.begin(),
-                                       changes.unmatched_edits.end());
+  const auto write = [&](CatalogueWriter& catalogue, TrackChanges& changes) -> absl::Status {
+    for (int i = 0; i < request.edits_size(); ++i) {
+      AKIN_ASSIGN_OR_RETURN(const bool found, Edit(catalogue, edits[i], changes));
+      if (!found) response.add_unmatched(i);
+    }
+    return absl::OkStatus();
+  };
+  AKIN_RETURN_IF_ERROR(library.Write(write).status());
   return response;
 }
 
 absl::StatusOr<v1::DeleteTracksResponse> DeleteTracks(Library& library,
                                                       const v1::DeleteTracksRequest& request) {
   AKIN_RETURN_IF_ERROR(CheckSize("ids", request.ids_size(), kMaxBatchSize));
-  const std::vector<TrackId> ids(request.ids().begin(), request.ids().end());
-  AKIN_ASSIGN_OR_RETURN(const TrackChanges changes, library.RemoveTracks(ids));
+  const auto write = [&](CatalogueWriter& catalogue, TrackChanges& changes) -> absl::Status {
+    for (const TrackId id : std::set(request.ids().begin(), request.ids().end()))
+      AKIN_RETURN_IF_ERROR(ForgetTrack(catalogue, id, changes));
+    return absl::OkStatus();
+  };
+  AKIN_ASSIGN_OR_RETURN(const TrackChanges changes, library.Write(write));
   v1::DeleteTracksResponse response;
-  response.set_deleted_count(static_cast<int>(changes.removed.size()));
+  response.set_deleted_count(static_cast<int>(changes.forgotten.size()));
   return response;
 }
 

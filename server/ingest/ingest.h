@@ -8,6 +8,9 @@
 
 namespace akin {
 
+// Rises when a release reads files' tags or times better, so that each is sent once more.
+inline constexpr int kSurveyVersion = 1;
+
 // intake.cc
 absl::StatusOr<v1::AddResponse> Add(Library& library, const v1::AddRequest::Header& header,
                                     const Upload& upload);
@@ -17,6 +20,8 @@ absl::StatusOr<v1::CheckSourcesResponse> CheckSources(Library& library,
                                                       const v1::CheckSourcesRequest& request);
 absl::StatusOr<v1::ListSourcesResponse> ListSources(Library& library,
                                                     const v1::ListSourcesRequest& request);
+absl::StatusOr<v1::MarkSourcesResponse> MarkSources(Library& library,
+                                                    const v1::MarkSourcesRequest& request);
 absl::StatusOr<v1::DeleteTracksResponse> DeleteSources(Library& library,
                                                        const v1::DeleteSourcesRequest& request);
 

@@ -4,13 +4,19 @@
 #include "models/audio/decode.h"
 #include "server/ingest/ingest.h"
 #include "server/library/messages.h"
+#include "storage/arrival.h"
+#include "storage/changes.h"
 
 namespace akin {
 namespace {
 
+// How far a stored length may be off before the analysis that goes with it is in doubt.
+constexpr double kMaxDriftSeconds = 0.05;
+
 // A track on its way in.
 struct Entry {
   NewTrack track;
+  TimeRange range;
   // What a cut says in place of the file's tags.
   TagEdits cut_tags;
   absl::Status failure;
@@ -24,22 +30,18 @@ absl::StatusOr<std::vector<Entry>> ParseEntries(const v1::AddRequest::Header& he
   for (int i = 0; i < header.cuts_size(); ++i) {
     NewTrack& track = entries[i].track;
     track.number = header.cuts(i).number();
-    AKIN_ASSIGN_OR_RETURN(track.range, ParseRange(header.cuts(i).range()));
+    AKIN_ASSIGN_OR_RETURN(entries[i].range, ParseRange(header.cuts(i).range()));
     AKIN_ASSIGN_OR_RETURN(entries[i].cut_tags, ParseEdits(header.cuts(i).tags()));
-    entries[i].cut_tags.title = entries[i].cut_tags.title.value_or("");
+    for (const Attribute& tag : kAttributes) {
+      if (tag.is_of_one_song && !entries[i].cut_tags[tag]) entries[i].cut_tags[tag] = Value();
+    }
     if (track.number < 1 ||
         (i > 0 && (track.number <= entries[i - 1].track.number ||
-                   track.range.start_seconds < entries[i - 1].track.range.end_seconds))) {
+                   entries[i].range.start_seconds < entries[i - 1].range.end_seconds))) {
       return InvalidArgument("cuts must be numbered upwards from 1, and must not overlap");
     }
   }
   return entries;
-}
-
-Tags Overlaid(const Tags& tags, const TagEdits& edits) {
-  return {edits.title.value_or(tags.title), edits.artist.value_or(tags.artist),
-          edits.album.value_or(tags.album), edits.genre.value_or(tags.genre),
-          edits.year.value_or(tags.year)};
 }
 
 // One call of Add.
@@ -60,8 +62,10 @@ class Intake {
     if (status.ok() && response_.outcome() != v1::AddResponse::UNDECIDED) status = Store();
     // Only a fault of the file itself would come back on another try.
     if (absl::IsInvalidArgument(status) && !source_.stamp.empty()) {
-      source_.failure = std::string(status.message());
-      AKIN_RETURN_IF_ERROR(library_.PutFailure(source_));
+      const auto write = [&](CatalogueWriter& catalogue, TrackChanges& /*changes*/) {
+        return PutFailure(catalogue, source_.name, source_.stamp, std::string(status.message()));
+      };
+      AKIN_RETURN_IF_ERROR(library_.Write(write).status());
     }
     AKIN_RETURN_IF_ERROR(status);
     return std::move(response_);
@@ -71,29 +75,24 @@ class Intake {
   absl::StatusOr<std::vector<TimeRange>> Choose(const SourceInfo& info) {
     source_.audio_hash = info.audio_hash;
     AKIN_ASSIGN_OR_RETURN(const auto snapshot, library_.Read());
-    AKIN_ASSIGN_OR_RETURN(const std::optional<Source> before, snapshot->FindSource(source_.name));
-    if (before && !before->audio_hash.empty()) response_.set_outcome(v1::AddResponse::UPDATED);
+    AKIN_RETURN_IF_ERROR(LookAround(*snapshot));
     std::vector<TimeRange> stretches;
-    if (header_.ask_about_moves() && (!before || before->audio_hash != info.audio_hash)) {
-      AKIN_ASSIGN_OR_RETURN(const auto uris,
-                            snapshot->UrisOfAudio(source_.name.origin, info.audio_hash));
-      response_.mutable_same_audio_uris()->Assign(uris.begin(), uris.end());
-      if (!uris.empty() || response_.outcome() == v1::AddResponse::UPDATED) {
-        response_.set_outcome(v1::AddResponse::UNDECIDED);
-        return stretches;
-      }
-    }
+    if (response_.outcome() == v1::AddResponse::UNDECIDED) return stretches;
     for (Entry& entry : entries_) {
       NewTrack& track = entry.track;
-      entry.failure = CheckStart(track.range, info);
-      track.file_tags = Overlaid(info.tags, entry.cut_tags);
-      track.duration_seconds =
-          std::min(track.range.end_seconds, info.duration_seconds) - track.range.start_seconds;
-      track.recording = RecordingKey(info.audio_hash, track.range);
+      const TimeRange& range = entry.range;
+      entry.failure = CheckStart(range, info);
+      if (!entry.failure.ok()) continue;
+      track.own = info.tags;
+      Apply(entry.cut_tags, track.own);
+      track.own[kDuration].number =
+          std::min(range.end_seconds, info.duration_seconds) - range.start_seconds;
+      track.start_seconds = range.start_seconds;
+      track.recording = RecordingKey(info.audio_hash, range);
       AKIN_RETURN_IF_ERROR(Recall(*snapshot, track));
-      if (entry.failure.ok() && (LacksPresent(track) || LacksNext(track))) {
+      if (LacksPresent(track) || LacksNext(track)) {
         unheard_.push_back(&entry);
-        stretches.push_back(track.range);
+        stretches.push_back(range);
       }
     }
     return stretches;
@@ -108,6 +107,32 @@ class Intake {
     return excerptings;
   }
 
+  // Finds the outcome as far as the audio's hash tells it.
+  absl::Status LookAround(const CatalogueReader& catalogue) {
+    AKIN_ASSIGN_OR_RETURN(const std::vector<Track> tracks, catalogue.TracksOf(source_.name));
+    if (!tracks.empty()) {
+      response_.set_outcome(v1::AddResponse::UPDATED);
+      AKIN_ASSIGN_OR_RETURN(const Source before, SourceOf(catalogue, tracks.front()));
+      for (const Track& track : tracks) {
+        AKIN_ASSIGN_OR_RETURN(const bool has_had,
+                              HasHadAudio(catalogue, track, before, source_.audio_hash));
+        if (has_had) return absl::OkStatus();
+      }
+    }
+    is_asking_ = header_.ask_about_moves();
+    if (!is_asking_) return absl::OkStatus();
+    AKIN_ASSIGN_OR_RETURN(const auto uris,
+                          catalogue.UrisOfAudio(source_.name.origin, source_.audio_hash));
+    response_.mutable_same_audio_uris()->Assign(uris.begin(), uris.end());
+    if (!uris.empty() || !tracks.empty()) LeaveUndecided();
+    return absl::OkStatus();
+  }
+
+  void LeaveUndecided() {
+    response_.set_outcome(v1::AddResponse::UNDECIDED);
+    response_.set_audio_id(source_.audio_hash);
+  }
+
   bool LacksPresent(const NewTrack& track) const {
     return !library_.analyser().IsWhole(track.analysis);
   }
@@ -116,14 +141,32 @@ class Intake {
     return next != nullptr && !(track.next_analysis && next->IsWhole(*track.next_analysis));
   }
 
+  // Where an older survey had the times wrong, it heard the wrong places. A cut's length comes from
+  // its sheet, and so cannot show that.
+  static absl::StatusOr<bool> WasHeardRightly(const CatalogueReader& catalogue, TrackId id,
+                                              const NewTrack& track) {
+    AKIN_ASSIGN_OR_RETURN(const Track stored, catalogue.GetTrack(id));
+    AKIN_ASSIGN_OR_RETURN(const Source source, SourceOf(catalogue, stored));
+    return stored.recording == track.recording &&
+           std::abs(stored.duration_seconds() - track.own[kDuration].number.value_or(0)) <=
+               kMaxDriftSeconds &&
+           (stored.number == 0 || source.survey_version > 0);
+  }
+
   // Takes what the library has of the recording. What cannot be read is made again.
   absl::Status Recall(const CatalogueReader& catalogue, NewTrack& track) const {
     AKIN_ASSIGN_OR_RETURN(const std::vector<TrackId> ids,
                           catalogue.TracksOfRecording(track.recording));
     for (const TrackId id : ids) {
-      if (LacksPresent(track)) track.analysis = catalogue.GetAnalysis(id).value_or(Analysis());
+      if (!LacksPresent(track) && !LacksNext(track)) break;
+      if (!WasHeardRightly(catalogue, id, track).value_or(false)) continue;
+      if (LacksPresent(track)) {
+        track.analysis =
+            catalogue.GetAnalysis(id, library_.analyser(), Stage::kCurrent).value_or(Analysis());
+      }
       if (LacksNext(track)) {
-        track.next_analysis = catalogue.GetAnalysis(id, Stage::kNext).value_or(Analysis());
+        track.next_analysis =
+            catalogue.GetAnalysis(id, *library_.next_analyser(), Stage::kNext).value_or(Analysis());
       }
     }
     return absl::OkStatus();
@@ -146,22 +189,45 @@ class Intake {
   }
 
   absl::Status Store() {
-    std::vector<NewTrack> tracks;
+    Arrival arrival{source_,
+                    {},
+                    {header_.moved_from().begin(), header_.moved_from().end()},
+                    header_.displaced_uri(),
+                    header_.follow_audio(),
+                    !header_.ask_about_moves()};
     for (Entry& entry : entries_) {
       if (entry.failure.ok()) {
-        tracks.push_back(std::move(entry.track));
+        arrival.tracks.push_back(std::move(entry.track));
       } else {
         response_.add_skipped_cuts(
             absl::StrCat("track ", entry.track.number, ": ", entry.failure.message()));
       }
     }
-    if (tracks.empty()) return entries_.front().failure;
-    const Move move{{header_.moved_from().begin(), header_.moved_from().end()},
-                    header_.displaced_uri()};
-    AKIN_ASSIGN_OR_RETURN(const TrackChanges changes, library_.PutSource(source_, tracks, move));
-    response_.set_removed_count(static_cast<int>(changes.removed.size()));
-    if (changes.moved) response_.set_outcome(v1::AddResponse::MOVED);
-    for (const Track& written : changes.written) ToMessage(written, *response_.add_tracks());
+    if (arrival.tracks.empty()) return entries_.front().failure;
+    if (is_asking_ && header_.follow_audio())
+      AKIN_RETURN_IF_ERROR(LookForEarlierEncodings(arrival));
+    if (response_.outcome() == v1::AddResponse::UNDECIDED) return absl::OkStatus();
+
+    Placed placed;
+    const auto write = [&](CatalogueWriter& catalogue, TrackChanges& changes) -> absl::Status {
+      AKIN_ASSIGN_OR_RETURN(placed, PutSource(catalogue, arrival, changes));
+      return absl::OkStatus();
+    };
+    AKIN_RETURN_IF_ERROR(library_.Write(write).status());
+    response_.set_removed_count(placed.gone_missing_count);
+    if (placed.has_moved) response_.set_outcome(v1::AddResponse::MOVED);
+    for (const Track& track : placed.tracks) ToMessage(track, *response_.add_tracks());
+    return absl::OkStatus();
+  }
+
+  // A file with the very same audio has the better claim, and may be among those still to come.
+  absl::Status LookForEarlierEncodings(const Arrival& arrival) {
+    AKIN_ASSIGN_OR_RETURN(const auto snapshot, library_.Read());
+    for (const NewTrack& track : arrival.tracks) {
+      AKIN_ASSIGN_OR_RETURN(const auto earlier,
+                            FindEarlierEncoding(*snapshot, source_.name, track));
+      if (earlier) LeaveUndecided();
+    }
     return absl::OkStatus();
   }
 
@@ -170,6 +236,8 @@ class Intake {
   Source source_;
   std::vector<Entry> entries_;
   std::vector<Entry*> unheard_;  // One for each stretch that Choose asked for.
+  // The caller wants to be asked before audio that is new to this file is stored.
+  bool is_asking_ = false;
   v1::AddResponse response_;
 };
 
@@ -182,8 +250,10 @@ absl::StatusOr<v1::AddResponse> Add(Library& library, const v1::AddRequest::Head
   AKIN_RETURN_IF_ERROR(CheckLength("stamp", header.stamp(), kMaxStampBytes));
   AKIN_RETURN_IF_ERROR(CheckLength("URI", header.displaced_uri(), kMaxUriBytes));
   AKIN_RETURN_IF_ERROR(CheckSize("earlier URIs", header.moved_from_size(), kMaxEarlierUris));
+  AKIN_RETURN_IF_ERROR(library.CheckModelsAreSound());
   AKIN_ASSIGN_OR_RETURN(std::vector<Entry> entries, ParseEntries(header));
-  return Intake(library, header, {std::move(name), header.stamp(), "", ""}, std::move(entries))
+  return Intake(library, header, {std::move(name), header.stamp(), "", "", kSurveyVersion},
+                std::move(entries))
       .Run(upload);
 }
 

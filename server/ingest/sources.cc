@@ -2,8 +2,41 @@
 #include "common/text.h"
 #include "server/ingest/ingest.h"
 #include "server/library/messages.h"
+#include "storage/changes.h"
 
 namespace akin {
+namespace {
+
+void Judge(const SourceSummary& found, const std::string& stamp,
+           v1::CheckSourcesResponse::Verdict& verdict) {
+  const Source& source = found.source;
+  verdict.set_track_count(found.present_count);
+  if (stamp.empty() || source.stamp != stamp) return;
+  if (!source.failure.empty()) {
+    verdict.set_is_current(true);
+    verdict.set_failure(ToValidUtf8(source.failure));
+  } else if (source.survey_version == kSurveyVersion) {
+    verdict.set_is_current(!source.is_away);
+    verdict.set_may_return(MayReturn(source, stamp));
+  }
+}
+
+absl::StatusOr<Mark> ParseMark(v1::MarkSourcesRequest::Mark mark) {
+  switch (mark) {
+    case v1::MarkSourcesRequest::AWAY:
+      return Mark::kAway;
+    case v1::MarkSourcesRequest::MISSING:
+      return Mark::kMissing;
+    case v1::MarkSourcesRequest::UNREADABLE:
+      return Mark::kUnreadable;
+    case v1::MarkSourcesRequest::RETURNED:
+      return Mark::kReturned;
+    default:
+      return InvalidArgument("there is no mark numbered ", mark);
+  }
+}
+
+}  // namespace
 
 absl::StatusOr<v1::CheckSourcesResponse> CheckSources(Library& library,
                                                       const v1::CheckSourcesRequest& request) {
@@ -11,12 +44,8 @@ absl::StatusOr<v1::CheckSourcesResponse> CheckSources(Library& library,
   AKIN_ASSIGN_OR_RETURN(const auto snapshot, library.Read());
   v1::CheckSourcesResponse response;
   for (const v1::CheckSourcesRequest::File& file : request.files()) {
-    AKIN_ASSIGN_OR_RETURN(const std::optional<Source> source,
-                          snapshot->FindSource({request.origin(), file.uri()}));
-    v1::CheckSourcesResponse::Verdict& verdict = *response.add_verdicts();
-    if (!source || file.stamp().empty() || source->stamp != file.stamp()) continue;
-    verdict.set_is_current(true);
-    verdict.set_failure(ToValidUtf8(source->failure));
+    AKIN_ASSIGN_OR_RETURN(const auto found, snapshot->FindSource({request.origin(), file.uri()}));
+    Judge(found.value_or(SourceSummary()), file.stamp(), *response.add_verdicts());
   }
   return response;
 }
@@ -28,32 +57,59 @@ absl::StatusOr<v1::ListSourcesResponse> ListSources(Library& library,
   AKIN_ASSIGN_OR_RETURN(const auto snapshot, library.Read());
   v1::ListSourcesResponse response;
   size_t bytes = 0;
+  const auto offer = [&](const SourceSummary& found) {
+    const Source& source = found.source;
+    if (request.only_failed() && source.failure.empty()) return true;
+    if (response.sources_size() == page_size || bytes > kMaxReplyBytes) {
+      response.set_next_page_token(response.sources().rbegin()->uri());
+      return false;
+    }
+    v1::SourceState& state = *response.add_sources();
+    state.set_uri(ToValidUtf8(source.name.uri));
+    state.set_failure(ToValidUtf8(source.failure));
+    state.set_stamp(ToValidUtf8(source.stamp));
+    state.set_is_away(source.is_away);
+    state.set_track_count(found.present_count);
+    state.set_missing_count(found.missing_count);
+    bytes += state.ByteSizeLong();
+    return true;
+  };
+  const SourceName prefix{request.origin(), request.uri_prefix()};
   AKIN_RETURN_IF_ERROR(
-      snapshot->ScanSources({request.origin(), request.uri_prefix()}, request.page_token(),
-                            [&](const Source& source, int track_count) {
-                              if (request.only_failed() && source.failure.empty()) return true;
-                              if (response.sources_size() == page_size || bytes > kMaxPageBytes) {
-                                response.set_next_page_token(response.sources().rbegin()->uri());
-                                return false;
-                              }
-                              v1::SourceState& state = *response.add_sources();
-                              state.set_uri(ToValidUtf8(source.name.uri));
-                              state.set_failure(ToValidUtf8(source.failure));
-                              state.set_track_count(track_count);
-                              bytes += state.ByteSizeLong();
-                              return true;
-                            }));
+      request.audio_id().empty()
+          ? snapshot->ScanSources(prefix, request.page_token(), offer)
+          : snapshot->ScanSourcesOfAudio(prefix, request.audio_id(), request.page_token(), offer));
+  return response;
+}
+
+absl::StatusOr<v1::MarkSourcesResponse> MarkSources(Library& library,
+                                                    const v1::MarkSourcesRequest& request) {
+  AKIN_RETURN_IF_ERROR(CheckSize("files", request.files_size(), kMaxBatchSize));
+  AKIN_ASSIGN_OR_RETURN(const Mark mark, ParseMark(request.mark()));
+  const auto write = [&](CatalogueWriter& catalogue, TrackChanges& changes) -> absl::Status {
+    for (const v1::CheckSourcesRequest::File& file : request.files()) {
+      AKIN_RETURN_IF_ERROR(
+          MarkSource(catalogue, {request.origin(), file.uri()}, file.stamp(), mark, changes));
+    }
+    return absl::OkStatus();
+  };
+  AKIN_ASSIGN_OR_RETURN(const TrackChanges changes, library.Write(write));
+  v1::MarkSourcesResponse response;
+  response.set_track_count(static_cast<int>(changes.written.size()));
   return response;
 }
 
 absl::StatusOr<v1::DeleteTracksResponse> DeleteSources(Library& library,
                                                        const v1::DeleteSourcesRequest& request) {
   AKIN_RETURN_IF_ERROR(CheckSize("files", request.uris_size(), kMaxBatchSize));
-  std::vector<SourceName> names;
-  for (const std::string& uri : request.uris()) names.push_back({request.origin(), uri});
-  AKIN_ASSIGN_OR_RETURN(const TrackChanges changes, library.RemoveSources(names));
+  const auto write = [&](CatalogueWriter& catalogue, TrackChanges& changes) -> absl::Status {
+    for (const std::string& uri : request.uris())
+      AKIN_RETURN_IF_ERROR(ForgetSource(catalogue, {request.origin(), uri}, changes));
+    return absl::OkStatus();
+  };
+  AKIN_ASSIGN_OR_RETURN(const TrackChanges changes, library.Write(write));
   v1::DeleteTracksResponse response;
-  response.set_deleted_count(static_cast<int>(changes.removed.size()));
+  response.set_deleted_count(static_cast<int>(changes.forgotten.size()));
   return response;
 }
 

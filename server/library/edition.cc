@@ -3,7 +3,6 @@
 #include <spdlog/spdlog.h>
 
 #include "common/parallel.h"
-#include "models/math/kernels.h"
 
 namespace akin {
 namespace {
@@ -11,85 +10,116 @@ namespace {
 constexpr TrackId kIdsPerChunk = 4096;
 // More than a small machine has cores, since they wait for a cold disk.
 constexpr size_t kReaders = 8;
-constexpr size_t kMaxLoggedTracks = 20;
 
-struct Chunk {
-  std::vector<std::pair<Facets, Code>> tracks;
-  std::vector<TrackId> unsound;
-  bool met_damage = false;
-};
+using Chunk = std::vector<std::pair<Facets, Code>>;
 
 absl::StatusOr<Chunk> ReadChunk(const Catalogue& catalogue, Role role, const DescriptorSpace& space,
-                                TrackId after, TrackId last) {
-  AKIN_ASSIGN_OR_RETURN(const auto snapshot, catalogue.Read());
+                                TrackId after, TrackId last, Damage& damage) {
+  AKIN_ASSIGN_OR_RETURN(const auto snapshot, catalogue.Read(damage, NeverCancelled));
   Chunk chunk;
   const auto take = [&](const Track& track, const std::vector<float>& descriptor) {
-    if (IsSound(space, descriptor)) {
-      chunk.tracks.emplace_back(Facets::Of(track), space.Encode(descriptor));
+    if (space.Fits(descriptor)) {
+      chunk.emplace_back(FacetsOf(track), space.Encode(descriptor));
     } else {
-      chunk.unsound.push_back(track.id);
+      damage.NoteTrack(track.id);
     }
     return true;
   };
-  AKIN_RETURN_IF_ERROR(snapshot->ScanDescriptors(role, take, after, last));
-  chunk.met_damage = snapshot->met_damage();
+  AKIN_RETURN_IF_ERROR(snapshot->ScanDescriptors(role, after, last, take));
   return chunk;
+}
+
+bool IsDamagedModel(const std::string& file) {
+  ModelFiles parsed;
+  return file.empty() || absl::IsDataLoss(AddModelFile(file, parsed));
 }
 
 }  // namespace
 
-bool IsSound(const DescriptorSpace& space, std::span<const float> descriptor) {
-  return descriptor.size() == space.dimensions() && AllFinite(descriptor);
+absl::StatusOr<std::vector<float>> ReadDescriptor(const CatalogueReader& catalogue, TrackId id,
+                                                  Role role, const DescriptorSpace& space) {
+  AKIN_ASSIGN_OR_RETURN(std::vector<float> descriptor,
+                        catalogue.GetDescriptor(id, role, Stage::kCurrent));
+  if (!descriptor.empty() && !space.Fits(descriptor)) return NeedsAnalysis(id);
+  return descriptor;
 }
 
-DescriptorIndex* IndexSlot::get() const {
-  const std::lock_guard lock(mutex_);
+DescriptorIndex* IndexSlot::Loaded() const {
+  const absl::MutexLock lock(&mutex_);
   return index_.get();
 }
 
-absl::Status IndexSlot::Load(const Catalogue& catalogue, Role role, const DescriptorSpace& space) {
-  if (get() != nullptr) return absl::OkStatus();
-  AKIN_ASSIGN_OR_RETURN(const auto snapshot, catalogue.Read());
-  AKIN_ASSIGN_OR_RETURN(const TrackId highest_id, snapshot->HighestId());
-  // Ids that a damaged counter makes absurd must not make the loop endless.
+absl::Status IndexSlot::Load(const Catalogue& catalogue) {
+  if (Loaded() != nullptr) return absl::OkStatus();
+  AKIN_ASSIGN_OR_RETURN(const auto snapshot, catalogue.Read(damage_, NeverCancelled));
+  // It only divides the work, so a damaged counter must neither stop the loop nor make it endless.
+  const TrackId highest_id = std::max<TrackId>(snapshot->HighestId().value_or(0), 0);
   const TrackId ids_per_chunk = std::max(kIdsPerChunk, highest_id / 10'000);
-  const size_t chunk_count = std::max<TrackId>(highest_id, 0) / ids_per_chunk + 1;
+  const size_t chunk_count = highest_id / ids_per_chunk + 1;
 
-  auto index = std::make_unique<DescriptorIndex>(space);
+  auto index = std::make_unique<DescriptorIndex>(space_);
   absl::Status status;
-  size_t unsound_count = 0;
   index->Update([&](DescriptorIndex::Draft& draft) {
-    std::mutex one_at_a_time;
+    absl::Mutex one_at_a_time;
     ThreadPool(std::min<size_t>(chunk_count, kReaders)).ForEach(chunk_count, [&](size_t number) {
       const TrackId after = number * ids_per_chunk;
-      const absl::StatusOr<Chunk> chunk =
-          ReadChunk(catalogue, role, space, after,
-                    number + 1 < chunk_count ? after + ids_per_chunk : INT64_MAX);
-      const std::lock_guard lock(one_at_a_time);
+      const TrackId last = number + 1 < chunk_count ? after + ids_per_chunk : INT64_MAX;
+      const absl::StatusOr<Chunk> chunk = ReadChunk(catalogue, role_, space_, after, last, damage_);
+      const absl::MutexLock lock(&one_at_a_time);
       status.Update(chunk.status());
       if (!chunk.ok()) return;
-      for (const auto& [track, code] : chunk->tracks) draft.Put(track, code);
-      for (const TrackId id : chunk->unsound) {
-        if (++unsound_count > kMaxLoggedTracks) continue;
-        spdlog::error("track {} has no usable {} descriptor; run `akin check`", id, RoleName(role));
-      }
-      if (chunk->met_damage)
-        spdlog::error("some tracks above id {} cannot be read; run `akin check`", after);
+      for (const auto& [track, code] : *chunk) draft.Put(track, code);
     });
   });
   AKIN_RETURN_IF_ERROR(status);
-  const std::lock_guard lock(mutex_);
+  if (const std::string damage = damage_.Describe(); !damage.empty())
+    spdlog::error("the {} index: {}", RoleName(role_), damage);
+  const absl::MutexLock lock(&mutex_);
   index_ = std::move(index);
   return absl::OkStatus();
 }
 
-absl::StatusOr<Edition> Edition::Of(const ModelFiles& models, const ModelFiles& next_models) {
+void IndexSlot::Mirror(const Catalogue& catalogue, const TrackChanges& changes) {
+  DescriptorIndex* index = Loaded();
+  if (index == nullptr || (changes.written.empty() && changes.forgotten.empty())) return;
+  const auto snapshot = catalogue.Read(damage_, NeverCancelled);
+  const auto descriptor_of = [&](const Track& track) -> absl::StatusOr<std::vector<float>> {
+    if (track.is_damaged()) return NeedsAnalysis(track.id);
+    if (track.is_missing) return std::vector<float>();
+    AKIN_RETURN_IF_ERROR(snapshot.status());
+    return ReadDescriptor(**snapshot, track.id, role_, space_);
+  };
+  index->Update([&](DescriptorIndex::Draft& draft) {
+    for (const Track& track : changes.written) {
+      const absl::StatusOr<std::vector<float>> descriptor = descriptor_of(track);
+      descriptor.ok() ? damage_.Forget(track.id) : damage_.NoteTrack(track.id);
+      if (descriptor.ok() && !descriptor->empty()) {
+        draft.Put(FacetsOf(track), space_.Encode(*descriptor));
+      } else {
+        draft.Remove(track.id);
+      }
+    }
+    for (const TrackId id : changes.forgotten) {
+      damage_.Forget(id);
+      draft.Remove(id);
+    }
+  });
+}
+
+absl::StatusOr<Edition> Edition::Of(ModelFiles models, const ModelFiles& next_models) {
+  if (models.empty()) return DataLoss("it has no model");
   Edition edition;
-  for (const Role role : kRoles) {
-    if (!models.contains(role)) return DataLoss("its ", RoleName(role), " model is missing");
-    edition.indexes[role] = std::make_shared<IndexSlot>();
+  auto analyser = Analyser::Create(models);
+  if (!analyser.ok()) {
+    for (const auto& [role, file] : models) {
+      if (IsDamagedModel(file)) edition.damaged_roles.insert(role);
+    }
+    for (const Role role : edition.damaged_roles) models.erase(role);
+    if (!models.empty() && !edition.damaged_roles.empty()) analyser = Analyser::Create(models);
   }
-  AKIN_ASSIGN_OR_RETURN(edition.analyser, Analyser::Create(models));
+  AKIN_ASSIGN_OR_RETURN(edition.analyser, std::move(analyser));
+  for (const auto& [role, model] : edition.analyser->models())
+    edition.indexes[role] = std::make_shared<IndexSlot>(role, model.space);
   if (!next_models.empty()) {
     AKIN_ASSIGN_OR_RETURN(edition.next_analyser, Analyser::Create(next_models));
   }
@@ -97,11 +127,12 @@ absl::StatusOr<Edition> Edition::Of(const ModelFiles& models, const ModelFiles& 
 }
 
 absl::StatusOr<Edition> Edition::Of(const Catalogue& catalogue) {
-  AKIN_ASSIGN_OR_RETURN(const auto snapshot, catalogue.Read());
-  AKIN_ASSIGN_OR_RETURN(const ModelFiles models, snapshot->Models());
+  Damage damage;
+  AKIN_ASSIGN_OR_RETURN(const auto snapshot, catalogue.Read(damage, NeverCancelled));
+  AKIN_ASSIGN_OR_RETURN(ModelFiles models, snapshot->Models(Stage::kCurrent));
   AKIN_ASSIGN_OR_RETURN(const ModelFiles next_models, snapshot->Models(Stage::kNext));
-  AKIN_ASSIGN_OR_RETURN(Edition edition, Of(models, next_models));
-  AKIN_ASSIGN_OR_RETURN(edition.number, snapshot->Edition());
+  AKIN_ASSIGN_OR_RETURN(Edition edition, Of(std::move(models), next_models));
+  edition.number = snapshot->Edition().value_or(0);
   return edition;
 }
 

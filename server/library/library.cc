@@ -1,19 +1,31 @@
 #include "server/library/library.h"
 
-#include <algorithm>
+#include "common/cause.h"
+#include "common/files.h"
+#include "storage/sqlite/sqlite_catalogue.h"
 
 namespace akin {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr char kOutdatedMessage[] = "the library changed its models meanwhile; try again";
 constexpr int kMaxEditionsPerRequest = 5;
+
+absl::Status Outdated() {
+  return WithCause(absl::AbortedError("the library changed its models meanwhile; try again"),
+                   Cause::kOutdated);
+}
+
+absl::Status DamagedModel(Role role) {
+  return DataLoss("the library's ", RoleName(role),
+                  " model is damaged; restore a backup with `akin restore --replace`");
+}
 
 absl::Status CheckAreItsModels(const Catalogue& catalogue, const ModelFiles& chosen,
                                const std::string& where) {
-  AKIN_ASSIGN_OR_RETURN(const auto snapshot, catalogue.Read());
-  AKIN_ASSIGN_OR_RETURN(ModelFiles stored, snapshot->Models());
+  Damage damage;
+  AKIN_ASSIGN_OR_RETURN(const auto snapshot, catalogue.Read(damage, NeverCancelled));
+  AKIN_ASSIGN_OR_RETURN(ModelFiles stored, snapshot->Models(Stage::kCurrent));
   AKIN_ASSIGN_OR_RETURN(ModelFiles next, snapshot->Models(Stage::kNext));
   for (const auto& [role, bytes] : chosen) {
     if (stored[role] == bytes || next[role] == bytes) continue;
@@ -42,10 +54,20 @@ struct Library::Shared {
   std::unique_ptr<Catalogue> catalogue;
   fs::path scratch_folder;
   // Held from a write's start until the indexes have it, and while an index loads.
-  std::mutex write_mutex;
+  absl::Mutex write_mutex;
 
-  std::mutex latest_mutex;
-  std::shared_ptr<const Edition> latest;  // Changed under both mutexes.
+  absl::Mutex latest_mutex ABSL_ACQUIRED_AFTER(write_mutex);
+  std::shared_ptr<const Edition> latest ABSL_GUARDED_BY(latest_mutex);
+
+  std::shared_ptr<const Edition> Latest() {
+    const absl::MutexLock lock(&latest_mutex);
+    return latest;
+  }
+  void SetLatest(Edition edition) {
+    std::shared_ptr<const Edition> next = std::make_shared<Edition>(std::move(edition));
+    const absl::MutexLock lock(&latest_mutex);
+    latest.swap(next);
+  }
 };
 
 absl::StatusOr<Library> Library::Open(const fs::path& database, const fs::path& models) {
@@ -59,10 +81,10 @@ absl::StatusOr<Library> Library::Open(const fs::path& database, const fs::path& 
   Shared& shared = *library.shared_;
   const auto open = [&]() -> absl::Status {
     AKIN_ASSIGN_OR_RETURN(shared.catalogue,
-                          Catalogue::Open(database, [&] { return WithShippedModels(chosen); }));
+                          OpenSqliteCatalogue(database, [&] { return WithShippedModels(chosen); }));
     if (!chosen.empty()) AKIN_RETURN_IF_ERROR(CheckAreItsModels(*shared.catalogue, chosen, models));
     AKIN_ASSIGN_OR_RETURN(Edition edition, Edition::Of(*shared.catalogue));
-    shared.latest = std::make_shared<Edition>(std::move(edition));
+    shared.SetLatest(std::move(edition));
     shared.scratch_folder = RealPath(database) += "-scratch";
     return EmptyScratchFolder(shared.scratch_folder);
   };
@@ -76,96 +98,68 @@ absl::Status Library::Run(const IsCancelled& is_cancelled,
   view.shared_ = shared_;
   view.is_cancelled_ = is_cancelled;
   for (int attempt = 1;; ++attempt) {
-    {
-      const std::lock_guard lock(shared_->latest_mutex);
-      view.edition_ = shared_->latest;
-    }
+    view.edition_ = shared_->Latest();
+    view.damage_ = std::make_shared<Damage>();
     absl::Status status = work(view);
     if (!IsOutdated(status) || attempt == kMaxEditionsPerRequest) return status;
     // Whoever committed the next edition holds this until it is the latest.
-    const std::lock_guard wait(shared_->write_mutex);
+    const absl::MutexLock wait(&shared_->write_mutex);
   }
 }
 
-bool Library::IsOutdated(const absl::Status& status) {
-  return absl::IsAborted(status) && status.message() == kOutdatedMessage;
-}
+bool Library::IsOutdated(const absl::Status& status) { return HasCause(status, Cause::kOutdated); }
 
 absl::Status Library::CheckIsLatest() const {
-  return edition_ == shared_->latest ? absl::OkStatus() : absl::AbortedError(kOutdatedMessage);
+  return edition_ == shared_->Latest() ? absl::OkStatus() : Outdated();
 }
 
 const fs::path& Library::scratch_folder() const { return shared_->scratch_folder; }
 
-absl::StatusOr<std::unique_ptr<Catalogue::Snapshot>> Library::Read() const {
+absl::StatusOr<const ModelSummary*> Library::Model(Role role) const {
+  if (edition_->damaged_roles.contains(role)) return DamagedModel(role);
+  const auto model = analyser().models().find(role);
+  if (model != analyser().models().end()) return &model->second;
+  return FailedPrecondition("the library has no ", RoleName(role),
+                            " model; `akin reindex --shipped` gives it this release's");
+}
+
+absl::Status Library::CheckModelsAreSound() const {
+  const std::set<Role>& damaged = edition_->damaged_roles;
+  return damaged.empty() ? absl::OkStatus() : DamagedModel(*damaged.begin());
+}
+
+absl::StatusOr<std::unique_ptr<const CatalogueReader>> Library::Read() const {
   if (is_cancelled_()) return absl::CancelledError("cancelled");
-  AKIN_ASSIGN_OR_RETURN(auto snapshot, shared_->catalogue->Read(is_cancelled_));
-  AKIN_ASSIGN_OR_RETURN(const int64_t number, snapshot->Edition());
-  if (number != edition_->number) return absl::AbortedError(kOutdatedMessage);
+  AKIN_ASSIGN_OR_RETURN(auto snapshot, shared_->catalogue->Read(*damage_, is_cancelled_));
+  const absl::StatusOr<int64_t> number = snapshot->Edition();
+  // One damaged number is no reason to refuse every read.
+  AKIN_RETURN_IF_ERROR(absl::IsDataLoss(number.status()) ? CheckIsLatest() : number.status());
+  if (number.ok() && *number != edition_->number) return Outdated();
   return snapshot;
 }
 
-bool Library::IsSound(Role role, std::span<const float> descriptor) const {
-  return akin::IsSound(analyser().models().at(role).space, descriptor);
-}
-
-absl::StatusOr<const DescriptorIndex*> Library::Index(Role role) {
+absl::StatusOr<const DescriptorIndex*> Library::Index(Role role) const {
+  AKIN_RETURN_IF_ERROR(Model(role).status());
   IndexSlot& slot = *edition_->indexes.at(role);
   if (slot.get() == nullptr) {
-    const std::lock_guard no_writes(shared_->write_mutex);
+    const absl::MutexLock no_writes(&shared_->write_mutex);
     AKIN_RETURN_IF_ERROR(CheckIsLatest());
-    AKIN_RETURN_IF_ERROR(slot.Load(*shared_->catalogue, role, analyser().models().at(role).space));
+    AKIN_RETURN_IF_ERROR(slot.Load(*shared_->catalogue));
   }
+  damage_->NoteAll(slot.damage());
   return slot.get();
 }
 
 absl::StatusOr<TrackChanges> Library::Write(
-    const std::function<absl::StatusOr<TrackChanges>(Catalogue&)>& write,
-    std::span<const NewTrack> analysed) {
-  const std::lock_guard one_at_a_time(shared_->write_mutex);
+    const std::function<absl::Status(CatalogueWriter&, TrackChanges&)>& work) {
+  const absl::MutexLock one_at_a_time(&shared_->write_mutex);
   AKIN_RETURN_IF_ERROR(CheckIsLatest());
   if (is_cancelled_()) return absl::CancelledError("cancelled");
-  AKIN_ASSIGN_OR_RETURN(TrackChanges changes, write(*shared_->catalogue));
-  for (const auto& entry : edition_->indexes) {
-    DescriptorIndex* index = entry.second->get();
-    if (index == nullptr) continue;
-    index->Update([&](DescriptorIndex::Draft& draft) {
-      for (const TrackId id : changes.removed) draft.Remove(id);
-      for (const Track& track : changes.written) {
-        const auto fresh = std::ranges::find(analysed, track.number, &NewTrack::number);
-        if (fresh == analysed.end()) {
-          draft.Retag(Facets::Of(track));
-        } else {
-          draft.Put(Facets::Of(track),
-                    index->space().Encode(fresh->analysis.descriptors.at(entry.first)));
-        }
-      }
-    });
-  }
+  TrackChanges changes;
+  AKIN_RETURN_IF_ERROR(shared_->catalogue->Write(
+      [&](CatalogueWriter& catalogue) { return work(catalogue, changes); }));
+  for (const auto& [role, slot] : edition_->indexes) slot->Mirror(*shared_->catalogue, changes);
   return changes;
-}
-
-absl::StatusOr<TrackChanges> Library::PutSource(const Source& source,
-                                                std::span<const NewTrack> tracks,
-                                                const Move& move) {
-  return Write([&](Catalogue& catalogue) { return catalogue.PutSource(source, tracks, move); },
-               tracks);
-}
-
-absl::Status Library::PutFailure(const Source& source) {
-  return Write([&](Catalogue& catalogue) { return catalogue.PutFailure(source); }).status();
-}
-
-absl::StatusOr<TrackChanges> Library::RemoveTracks(std::span<const TrackId> ids) {
-  return Write([&](Catalogue& catalogue) { return catalogue.RemoveTracks(ids); });
-}
-
-absl::StatusOr<TrackChanges> Library::RemoveSources(std::span<const SourceName> names) {
-  return Write([&](Catalogue& catalogue) { return catalogue.RemoveSources(names); });
-}
-
-absl::StatusOr<TrackChanges> Library::EditTags(std::span<const TrackEdit> edits) {
-  return Write([&](Catalogue& catalogue) { return catalogue.EditTags(edits); });
 }
 
 absl::Status Library::CopyTo(const fs::path& file) const {
@@ -174,19 +168,12 @@ absl::Status Library::CopyTo(const fs::path& file) const {
 
 absl::Status Library::Revise(
     const std::function<absl::StatusOr<Edition>(Catalogue&, const Edition&)>& change) {
-  const std::lock_guard one_at_a_time(shared_->write_mutex);
+  const absl::MutexLock one_at_a_time(&shared_->write_mutex);
   AKIN_RETURN_IF_ERROR(CheckIsLatest());
   AKIN_ASSIGN_OR_RETURN(Edition edition, change(*shared_->catalogue, *edition_));
   edition.number = edition_->number + 1;
-  edition_ = std::make_shared<Edition>(std::move(edition));
-  const std::lock_guard lock(shared_->latest_mutex);
-  shared_->latest = edition_;
+  shared_->SetLatest(std::move(edition));
   return absl::OkStatus();
-}
-
-absl::Status NeedsAnalysis(TrackId id) {
-  return DataLoss("track ", id,
-                  " has no usable analysis; send its file again with `akin add --again`");
 }
 
 }  // namespace akin

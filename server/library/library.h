@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <memory>
-#include <span>
 
 #include "server/library/edition.h"
 
@@ -21,7 +20,8 @@ class Library {
   static absl::StatusOr<Library> Open(const std::filesystem::path& database,
                                       const std::filesystem::path& models);
 
-  // Calls `work` with a view of the latest edition, and again if that becomes outdated.
+  // Calls `work` with a view of the latest edition, and again if that becomes outdated. So `work`
+  // must not read from its view after it has changed anything.
   absl::Status Run(const IsCancelled& is_cancelled,
                    const std::function<absl::Status(Library&)>& work) const;
   static bool IsOutdated(const absl::Status& status);
@@ -29,27 +29,30 @@ class Library {
   const IsCancelled& is_cancelled() const { return is_cancelled_; }
   const Analyser& analyser() const { return *edition_->analyser; }
   const Analyser* next_analyser() const { return edition_->next_analyser.get(); }
-  // Why answers from this view are not whole; empty if they are.
-  std::string damage() const { return ""; }
   // For large temporary files. It is beside the database, and emptied at every start.
   const std::filesystem::path& scratch_folder() const;
 
-  absl::StatusOr<std::unique_ptr<Catalogue::Snapshot>> Read() const;
-  // Loaded when first asked for. It lives as long as this view.
-  absl::StatusOr<const DescriptorIndex*> Index(Role role);
-  bool IsSound(Role role, std::span<const float> descriptor) const;
+  // FAILED_PRECONDITION says how to get a model that the library lacks.
+  absl::StatusOr<const ModelSummary*> Model(Role role) const;
+  // DATA_LOSS if one cannot be read.
+  absl::Status CheckModelsAreSound() const;
 
-  // As in Catalogue.
-  absl::StatusOr<TrackChanges> PutSource(const Source& source, std::span<const NewTrack> tracks,
-                                         const Move& move);
-  absl::Status PutFailure(const Source& source);
-  absl::StatusOr<TrackChanges> RemoveSources(std::span<const SourceName> names);
-  absl::StatusOr<TrackChanges> EditTags(std::span<const TrackEdit> edits);
-  absl::StatusOr<TrackChanges> RemoveTracks(std::span<const TrackId> ids);
+  // What this view's reads have gone on past, which its answer must tell. Empty for none.
+  std::string damage() const { return damage_->Describe(); }
+  Damage& damage_log() const { return *damage_; }
+
+  // It must not outlive this view.
+  absl::StatusOr<std::unique_ptr<const CatalogueReader>> Read() const;
+  // Loaded when first asked for. It lives as long as this view.
+  absl::StatusOr<const DescriptorIndex*> Index(Role role) const;
+
+  // One transaction. `work` lists what it does to tracks, for the indexes to follow.
+  absl::StatusOr<TrackChanges> Write(
+      const std::function<absl::Status(CatalogueWriter&, TrackChanges&)>& work);
   absl::Status CopyTo(const std::filesystem::path& file) const;
 
-  // Begins a new edition, which this view moves to. `change` runs while no other write does, alters
-  // the catalogue last of all, and only if it succeeds; it then returns the edition.
+  // Begins a new edition. `change` runs while no other write does, alters the catalogue last of
+  // all, and only if it succeeds; it then returns the edition. This view is then outdated.
   absl::Status Revise(
       const std::function<absl::StatusOr<Edition>(Catalogue&, const Edition&)>& change);
 
@@ -58,17 +61,20 @@ class Library {
 
   Library() = default;
   absl::Status CheckIsLatest() const;
-  // Runs a write of the catalogue and mirrors it. `analysed` has the tracks whose audio it stored.
-  absl::StatusOr<TrackChanges> Write(
-      const std::function<absl::StatusOr<TrackChanges>(Catalogue&)>& write,
-      std::span<const NewTrack> analysed = {});
 
   std::shared_ptr<Shared> shared_;
   std::shared_ptr<const Edition> edition_;
   IsCancelled is_cancelled_ = NeverCancelled;
+  std::shared_ptr<Damage> damage_ = std::make_shared<Damage>();
 };
 
-// What to tell of a track whose stored analysis cannot be used.
-absl::Status NeedsAnalysis(TrackId id);
+// For a part of a track that an answer can do without: if it is damaged, that is noted and the
+// part is empty.
+template <typename Part>
+absl::StatusOr<Part> OrNoted(const Library& library, TrackId id, absl::StatusOr<Part> part) {
+  if (!absl::IsDataLoss(part.status())) return part;
+  library.damage_log().NoteTrack(id);
+  return Part();
+}
 
 }  // namespace akin

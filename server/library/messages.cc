@@ -1,16 +1,54 @@
 #include "server/library/messages.h"
 
+#include "common/attribute_fields.h"
 #include "common/limits.h"
 #include "common/text.h"
 
 namespace akin {
 namespace {
 
-absl::StatusOr<std::optional<std::string>> ParseTag(const char* name, bool is_set,
-                                                    const std::string& text) {
-  if (!is_set) return std::nullopt;
-  AKIN_RETURN_IF_ERROR(CheckLength(name, text, kMaxTagBytes));
-  return CleanText(text, kMaxTagBytes);
+absl::StatusOr<Value> ParseTag(const Attribute& tag, const Value& given) {
+  if (!tag.is_number()) {
+    AKIN_RETURN_IF_ERROR(CheckLength(tag.name, given.text, kMaxTagBytes));
+    return Value::OfTag(tag, given.text);
+  }
+  const double number = given.number.value_or(0);
+  if (number >= 0 && number <= tag.most) return Value::OfNumber(tag, number);
+  return InvalidArgument("the ", tag.name, " must be from 0 to ", tag.most, ", not ", number);
+}
+
+absl::Status ParseCondition(const v1::Criteria& message, const Attribute& attribute,
+                            Filter::Criteria& criteria) {
+  const auto& reflection = *v1::Criteria::GetReflection();
+  const auto* field = v1::Criteria::descriptor()->FindFieldByName(attribute.criterion);
+  Filter::Condition condition{&attribute, {}};
+  if (attribute.is_number()) {
+    const auto& range = static_cast<const v1::Range&>(reflection.GetMessage(message, field));
+    if (!range.has_min() && !range.has_max()) return absl::OkStatus();
+    if (range.has_min()) condition.least = range.min();
+    if (range.has_max()) condition.most = range.max();
+    if (!(condition.least <= condition.most))
+      return InvalidArgument("a range in a filter ends before it starts");
+  } else {
+    const int count = reflection.FieldSize(message, field);
+    AKIN_RETURN_IF_ERROR(CheckSize("names in a filter", count, kMaxBatchSize));
+    if (count == 0) return absl::OkStatus();
+    for (int i = 0; i < count; ++i)
+      condition.names.push_back(reflection.GetRepeatedString(message, field, i));
+  }
+  criteria.conditions.push_back(std::move(condition));
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Filter::Criteria> ParseCriteria(const v1::Criteria& message) {
+  AKIN_RETURN_IF_ERROR(
+      CheckSize("prefixes in a filter", message.uri_prefixes_size(), kMaxBatchSize));
+  Filter::Criteria criteria{{}, {message.uri_prefixes().begin(), message.uri_prefixes().end()}};
+  for (const Attribute& attribute : kAttributes) {
+    if (attribute.matching != Attribute::kNoFilter)
+      AKIN_RETURN_IF_ERROR(ParseCondition(message, attribute, criteria));
+  }
+  return criteria;
 }
 
 }  // namespace
@@ -20,15 +58,10 @@ void ToMessage(const Track& track, v1::Track& message) {
   // One damaged byte would otherwise make the whole answer unreadable to a client.
   message.set_uri(ToValidUtf8(track.source.uri));
   message.set_origin(ToValidUtf8(track.source.origin));
-  message.set_title(ToValidUtf8(track.tags.title));
-  message.set_artist(ToValidUtf8(track.tags.artist));
-  message.set_album(ToValidUtf8(track.tags.album));
-  message.set_genre(ToValidUtf8(track.tags.genre));
-  message.set_predicted_genre(ToValidUtf8(track.predicted_genre));
   message.set_cut_number(track.number);
   message.set_start_seconds(track.start_seconds);
-  message.set_year(track.tags.year);
-  message.set_duration_seconds(track.duration_seconds);
+  if (track.is_missing) message.set_missing(true);
+  for (const Attribute& attribute : kAttributes) SetField(attribute, track[attribute], message);
 }
 
 absl::StatusOr<SourceName> ParseSource(const v1::Source& message) {
@@ -38,15 +71,12 @@ absl::StatusOr<SourceName> ParseSource(const v1::Source& message) {
 }
 
 absl::StatusOr<TagEdits> ParseEdits(const v1::TagEdits& message) {
-  TagEdits edits;
-  AKIN_ASSIGN_OR_RETURN(edits.title, ParseTag("title", message.has_title(), message.title()));
-  AKIN_ASSIGN_OR_RETURN(edits.artist, ParseTag("artist", message.has_artist(), message.artist()));
-  AKIN_ASSIGN_OR_RETURN(edits.album, ParseTag("album", message.has_album(), message.album()));
-  AKIN_ASSIGN_OR_RETURN(edits.genre, ParseTag("genre", message.has_genre(), message.genre()));
-  if (message.year() < 0 || message.year() > kMaxYear) {
-    return InvalidArgument("the year must be from 0 to ", kMaxYear, ", not ", message.year());
+  TagEdits edits = EditsOf(message);
+  for (const Attribute& tag : kAttributes) {
+    if (std::optional<Value>& edit = edits[tag]) {
+      AKIN_ASSIGN_OR_RETURN(edit, ParseTag(tag, *edit));
+    }
   }
-  if (message.has_year()) edits.year = message.year();
   return edits;
 }
 
@@ -59,17 +89,11 @@ absl::StatusOr<TimeRange> ParseRange(const v1::TimeRange& message) {
   return InvalidArgument("a time range must start at 0 or later, and end after its start");
 }
 
-absl::StatusOr<Role> ParseKind(v1::DescriptorKind kind) {
-  switch (kind) {
-    case v1::DESCRIPTOR_DEFAULT:
-      return Role::kDefault;
-    case v1::DESCRIPTOR_BOTTLENECK:
-      return Role::kBottleneck;
-    case v1::DESCRIPTOR_MCRBM:
-      return Role::kMcRbm;
-    default:
-      return InvalidArgument("there is no kind of descriptor numbered ", kind);
-  }
+absl::StatusOr<Filter> ParseFilter(const v1::Filter& message) {
+  Filter filter;
+  AKIN_ASSIGN_OR_RETURN(filter.include, ParseCriteria(message.include()));
+  AKIN_ASSIGN_OR_RETURN(filter.exclude, ParseCriteria(message.exclude()));
+  return filter;
 }
 
 absl::StatusOr<size_t> ParseCount(const char* name, int value, int usual, int most) {

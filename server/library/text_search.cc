@@ -23,15 +23,15 @@ std::vector<std::string> WordsOf(const std::string& text) {
 
 // A table shows the file's name in place of a missing title.
 std::string TitleOf(const Track& track) {
-  if (!track.tags.title.empty()) return track.tags.title;
+  if (!track[kTitle].text.empty()) return track[kTitle].text;
   return PathOfUri(track.source.uri).value_or(track.source.uri).filename();
 }
 
 bool AreOneSong(const Track& a, const Track& b) {
   return a.recording == b.recording ||
-         (!a.tags.title.empty() && FoldName(a.tags.title) == FoldName(b.tags.title) &&
-          FoldArtist(a.tags.artist) == FoldArtist(b.tags.artist) &&
-          std::abs(a.duration_seconds - b.duration_seconds) < 1);
+         (!a[kTitle].text.empty() && FoldName(a[kTitle].text) == FoldName(b[kTitle].text) &&
+          FoldArtist(a[kArtist].text) == FoldArtist(b[kArtist].text) &&
+          std::abs(a.duration_seconds() - b.duration_seconds()) < 1);
 }
 
 void Keep(const Track& track, std::vector<Track>& songs) {
@@ -52,17 +52,16 @@ absl::StatusOr<TextQuery> TextQuery::Create(const std::string& text) {
 
 bool TextQuery::Fits(const Track& track) const {
   if (empty()) return true;
-  const Tags& tags = track.tags;
-  const std::string text =
-      FoldForSearch(absl::StrCat(TitleOf(track), " ", tags.artist, " ", tags.album));
+  const std::string text = FoldForSearch(
+      absl::StrCat(TitleOf(track), " ", track[kArtist].text, " ", track[kAlbum].text));
   return std::ranges::all_of(
       words_, [&](const std::string& word) { return absl::StrContains(text, word); });
 }
 
 bool TextQuery::Names(const Track& track) const {
-  const Tags& tags = track.tags;
-  return words_ == WordsOf(tags.title) || words_ == WordsOf(tags.title + " " + tags.artist) ||
-         words_ == WordsOf(tags.title + " " + FoldArtist(tags.artist));
+  return words_ == WordsOf(track[kTitle].text) ||
+         words_ == WordsOf(track[kTitle].text + " " + track[kArtist].text) ||
+         words_ == WordsOf(track[kTitle].text + " " + FoldArtist(track[kArtist].text));
 }
 
 absl::StatusOr<Track> FindByText(const CatalogueReader& catalogue, const std::string& text) {
@@ -71,7 +70,7 @@ absl::StatusOr<Track> FindByText(const CatalogueReader& catalogue, const std::st
   std::vector<Track> fitting;
   std::vector<Track> named;
   AKIN_RETURN_IF_ERROR(catalogue.ScanTracks(0, [&](const Track& track) {
-    if (!query.Fits(track)) return true;
+    if (track.is_missing || !query.Fits(track)) return true;
     Keep(track, fitting);
     if (query.Names(track)) Keep(track, named);
     return true;
@@ -82,7 +81,7 @@ absl::StatusOr<Track> FindByText(const CatalogueReader& catalogue, const std::st
   std::string message = "several tracks fit; add words, or use an id:";
   for (size_t i = 0; i < std::min(songs.size(), kListedCandidates); ++i) {
     absl::StrAppend(&message, i == 0 ? " " : "; ", songs[i].id, " (",
-                    CleanText(songs[i].tags.artist, 60), " - ", CleanText(TitleOf(songs[i]), 60),
+                    CleanText(songs[i][kArtist].text, 60), " - ", CleanText(TitleOf(songs[i]), 60),
                     ")");
   }
   return InvalidArgument(message, songs.size() > kListedCandidates ? "; and more" : "");

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "storage/sqlite/catalogue_reader.h"
+#include "storage/catalogue.h"
 
 namespace akin {
 

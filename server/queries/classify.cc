@@ -24,7 +24,7 @@ absl::Status Vote(Library& library, const v1::ClassifyOptions& options, const v1
   for (bool exhausted = false; voters.size() < k && !exhausted;) {
     AKIN_ASSIGN_OR_RETURN(std::vector<Found> nearest,
                           search.Nearest(2 * k, [&](const Facets& track) {
-                            return track.genre != 0 && !heard.WasOffered(track.recording);
+                            return track.name(kGenre) != 0 && !heard.WasOffered(track.recording);
                           }));
     exhausted = nearest.size() < 2 * k;
     for (Found& found : nearest) {
@@ -36,10 +36,10 @@ absl::Status Vote(Library& library, const v1::ClassifyOptions& options, const v1
   }
   std::vector<NameKey> genres;
   genres.reserve(voters.size());
-  for (const Found& voter : voters) genres.push_back(voter.match.track.genre);
+  for (const Found& voter : voters) genres.push_back(voter.match.track.name(kGenre));
   for (const Tally& tally : CountVotes<NameKey>(genres)) {
     v1::GenreScore& genre = *answer.add_genres();
-    genre.set_name(ToValidUtf8(voters[tally.first_voter].track.tags.genre));
+    genre.set_name(ToValidUtf8(voters[tally.first_voter].track[kGenre].text));
     genre.set_votes(static_cast<int>(tally.votes));
     genre.set_probability(static_cast<double>(tally.votes) / voters.size());
   }
@@ -92,26 +92,29 @@ absl::Status AskModel(const Analyser& analyser, const Upload& upload, const Time
   return upload({choose, hear, analyser.excerptings()});
 }
 
-absl::StatusOr<bool> UsesModel(const v1::ClassifyOptions& options) {
+absl::StatusOr<bool> UsesModel(const Library& library, const v1::ClassifyOptions& options) {
   if (!v1::ClassifyOptions::Method_IsValid(options.method())) {
     return InvalidArgument("there is no method numbered ", options.method());
   }
-  return options.method() == v1::ClassifyOptions::MODEL;
+  if (options.method() != v1::ClassifyOptions::MODEL) return false;
+  AKIN_RETURN_IF_ERROR(library.Model(Role::kBottleneck).status());
+  return true;
 }
 
 }  // namespace
 
 absl::StatusOr<v1::Classification> Classify(Library& library, const v1::ClassifyRequest& request) {
-  AKIN_ASSIGN_OR_RETURN(const bool uses_model, UsesModel(request.options()));
+  AKIN_ASSIGN_OR_RETURN(const bool uses_model, UsesModel(library, request.options()));
   AKIN_ASSIGN_OR_RETURN(const auto snapshot, library.Read());
-  AKIN_ASSIGN_OR_RETURN(const Track track, snapshot->GetTrack(request.track_id()));
+  AKIN_ASSIGN_OR_RETURN(const Track track, snapshot->GetPresentTrack(request.track_id()));
   v1::Classification answer;
   answer.set_uri(ToValidUtf8(track.source.uri));
   if (uses_model) {
-    AKIN_ASSIGN_OR_RETURN(const Analysis analysis, snapshot->GetAnalysis(track.id));
-    if (analysis.genre.genres.empty()) return NeedsAnalysis(track.id);
-    SetGenres(analysis.genre, answer);
-    answer.set_music_probability(analysis.genre.music_probability);
+    AKIN_ASSIGN_OR_RETURN(const GenrePrediction prediction,
+                          snapshot->GetPrediction(track.id, Stage::kCurrent));
+    if (prediction.genres.empty()) return NeedsAnalysis(track.id);
+    SetGenres(prediction, answer);
+    answer.set_music_probability(prediction.music_probability);
     return answer;
   }
   v1::Seed seed;
@@ -125,7 +128,7 @@ absl::StatusOr<v1::Classification> ClassifyAudio(Library& library,
                                                  const Upload& upload) {
   v1::Classification answer;
   answer.set_uri(header.source().uri());
-  AKIN_ASSIGN_OR_RETURN(const bool uses_model, UsesModel(header.options()));
+  AKIN_ASSIGN_OR_RETURN(const bool uses_model, UsesModel(library, header.options()));
   if (uses_model) {
     AKIN_ASSIGN_OR_RETURN(const TimeRange range, ParseRange(header.range()));
     AKIN_RETURN_IF_ERROR(AskModel(library.analyser(), upload, range, header.timeline(), answer));

@@ -6,7 +6,6 @@
 #include "common/disjoint_sets.h"
 #include "models/math/kernels.h"
 #include "server/library/messages.h"
-#include "server/library/track_filter.h"
 #include "server/queries/queries.h"
 
 // Copies have nearly the same default descriptor, and so nearly the same signs in it. Sorting by
@@ -84,12 +83,15 @@ std::vector<Candidates> FindCandidates(const std::vector<Signature>& signatures,
 }
 
 absl::StatusOr<Recordings> ReadRecordings(const Library& library, const CatalogueReader& catalogue,
-                                          const TrackFilter& filter) {
+                                          const Sieve& sieve) {
+  AKIN_ASSIGN_OR_RETURN(const ModelSummary* model, library.Model(Role::kDefault));
   Recordings recordings;
   absl::flat_hash_map<uint64_t, size_t> numbers;
   AKIN_RETURN_IF_ERROR(catalogue.ScanDescriptors(
-      Role::kDefault, [&](const Track& track, const std::vector<float>& descriptor) {
-        if (!filter.Passes(track) || !library.IsSound(Role::kDefault, descriptor)) return true;
+      Role::kDefault, 0, INT64_MAX, [&](const Track& track, const std::vector<float>& descriptor) {
+        const bool fits = model->space.Fits(descriptor);
+        if (!fits) library.damage_log().NoteTrack(track.id);
+        if (!fits || !sieve.Passes(track)) return true;
         if (const auto [known, is_new] = numbers.emplace(track.recording, numbers.size());
             !is_new) {
           recordings.more_tracks.emplace(known->second, track.id);
@@ -102,19 +104,22 @@ absl::StatusOr<Recordings> ReadRecordings(const Library& library, const Catalogu
   return recordings;
 }
 
-absl::StatusOr<DisjointSets> Confirm(const Recordings& recordings, const CatalogueReader& catalogue,
-                                     const IsCancelled& is_cancelled) {
+absl::StatusOr<DisjointSets> Confirm(const Library& library, const CatalogueReader& catalogue,
+                                     const Recordings& recordings) {
+  const IsCancelled& is_cancelled = library.is_cancelled();
+  const auto fingerprint_of = [&](size_t recording) {
+    const TrackId id = recordings.first_tracks[recording];
+    return OrNoted(library, id, catalogue.GetFingerprint(id));
+  };
   const std::vector<Candidates> candidates = FindCandidates(recordings.signatures, is_cancelled);
   DisjointSets same(candidates.size());
   for (size_t i = 0; i < candidates.size(); ++i) {
     if (is_cancelled()) return absl::CancelledError("cancelled");
     if (candidates[i].front().second == i) continue;
-    AKIN_ASSIGN_OR_RETURN(const Fingerprint own,
-                          catalogue.GetFingerprint(recordings.first_tracks[i]));
+    AKIN_ASSIGN_OR_RETURN(const Fingerprint own, fingerprint_of(i));
     for (const auto& [differing, other] : candidates[i]) {
       if (same.Root(i) == same.Root(other)) continue;
-      AKIN_ASSIGN_OR_RETURN(const Fingerprint theirs,
-                            catalogue.GetFingerprint(recordings.first_tracks[other]));
+      AKIN_ASSIGN_OR_RETURN(const Fingerprint theirs, fingerprint_of(other));
       if (own.Matches(theirs)) same.Join(i, other);
     }
   }
@@ -126,9 +131,10 @@ absl::StatusOr<DisjointSets> Confirm(const Recordings& recordings, const Catalog
 absl::StatusOr<std::vector<v1::TrackList>> FindDuplicates(
     Library& library, const v1::FindDuplicatesRequest& request) {
   AKIN_ASSIGN_OR_RETURN(const auto snapshot, library.Read());
-  AKIN_ASSIGN_OR_RETURN(const TrackFilter filter, TrackFilter::Create(request.filter(), *snapshot));
-  AKIN_ASSIGN_OR_RETURN(const Recordings recordings, ReadRecordings(library, *snapshot, filter));
-  AKIN_ASSIGN_OR_RETURN(DisjointSets same, Confirm(recordings, *snapshot, library.is_cancelled()));
+  AKIN_ASSIGN_OR_RETURN(const Filter filter, ParseFilter(request.filter()));
+  AKIN_ASSIGN_OR_RETURN(const Recordings recordings,
+                        ReadRecordings(library, *snapshot, Sieve(filter)));
+  AKIN_ASSIGN_OR_RETURN(DisjointSets same, Confirm(library, *snapshot, recordings));
 
   std::vector<v1::TrackList> groups;
   for (const std::vector<size_t>& members : same.Sets()) {

@@ -22,11 +22,11 @@ struct Stops {
   std::vector<Code> codes;
 };
 
-absl::StatusOr<Stops> GatherStops(const Library& library, const SeededSearch& search,
-                                  const DescriptorSpace& space, size_t count) {
+absl::StatusOr<Stops> GatherStops(const SeededSearch& search, const DescriptorSpace& space,
+                                  size_t count) {
   Stops stops;
   for (const ResolvedSeed& end : search.seeds()) {
-    stops.found.push_back({{}, end.tracks.size() == 1 ? end.tracks.front() : Track(), {}});
+    stops.found.push_back({{}, end.tracks.size() == 1 ? end.tracks.front() : Track(), {}, {}});
     stops.codes.push_back(space.Encode(end.probe.descriptor));
   }
   DistinctRecordings heard(search.seeds());
@@ -39,13 +39,9 @@ absl::StatusOr<Stops> GatherStops(const Library& library, const SeededSearch& se
         std::vector<Found> nearest,
         search.NearestTo({probe}, std::max(kMinCandidatesPerWaypoint, count),
                          [&](const Facets& track) { return !heard.WasOffered(track.recording); }));
-    AKIN_ASSIGN_OR_RETURN(const auto snapshot, library.Read());
     for (Found& found : nearest) {
-      // It may have been removed since the scan.
-      const auto descriptor = snapshot->GetDescriptor(found.track.id, search.role());
-      if (!heard.Offer(found) || !descriptor.ok() || !library.IsSound(search.role(), *descriptor))
-        continue;
-      stops.codes.push_back(space.Encode(*descriptor));
+      if (!heard.Offer(found)) continue;
+      stops.codes.push_back(space.Encode(found.descriptor));
       stops.found.push_back(std::move(found));
     }
   }
@@ -100,7 +96,7 @@ absl::StatusOr<v1::TrackList> Path(Library& library, const v1::PathRequest& requ
   }
 
   const DescriptorSpace& space = library.analyser().models().at(search.role()).space;
-  AKIN_ASSIGN_OR_RETURN(const Stops stops, GatherStops(library, search, space, count));
+  AKIN_ASSIGN_OR_RETURN(const Stops stops, GatherStops(search, space, count));
   // The high power makes one jump cost more than many small steps.
   Matrix costs(stops.codes.size(), stops.codes.size());
   for (size_t a = 0; a < costs.rows(); ++a) {

@@ -23,8 +23,8 @@ class PlaylistBuilder {
 
   void Append(const Track& track) {
     ToMessage(track, *list_.add_tracks());
-    seconds_ += track.duration_seconds;
-    artists_.push_back(KeyOfArtist(track.tags.artist));
+    seconds_ += track.duration_seconds();
+    artists_.push_back(KeyOf(kArtist, track[kArtist].text));
   }
 
   // Appends the nearest track that may come next; false if there is none.
@@ -48,7 +48,7 @@ class PlaylistBuilder {
  private:
   bool MayComeNext(const Facets& track) const {
     const auto recent = std::span(artists_).last(std::min(artist_spacing_, artists_.size()));
-    return track.artist == 0 || std::ranges::count(recent, track.artist) == 0;
+    return track.name(kArtist) == 0 || std::ranges::count(recent, track.name(kArtist)) == 0;
   }
 
   // Asks only for artists who may come next, so that one with thousands of tracks costs one scan.
@@ -93,7 +93,7 @@ absl::StatusOr<v1::TrackList> Playlist(Library& library, const v1::PlaylistReque
   DistinctRecordings leading({});
   for (const ResolvedSeed& seed : search.seeds()) {
     if (request.with_seeds() && seed.tracks.size() == 1 && wants_more() &&
-        leading.Offer({{Facets::Of(seed.tracks.front())}, {}, seed.fingerprint})) {
+        leading.Offer({{FacetsOf(seed.tracks.front())}, {}, seed.fingerprint, {}})) {
       builder.Append(seed.tracks.front());
     }
   }

@@ -5,51 +5,52 @@
 #include "common/limits.h"
 #include "server/library/messages.h"
 #include "server/library/text_search.h"
+#include "storage/search/ranker.h"
 
 namespace akin {
 namespace {
 
-// Beyond those asked for, since refining may bring them forward.
-constexpr size_t kSpareMatches = 12;
-
 absl::StatusOr<ResolvedSeed> FromTrack(const Library& library, const CatalogueReader& catalogue,
                                        Role role, TrackId id) {
-  AKIN_ASSIGN_OR_RETURN(const Track track, catalogue.GetTrack(id));
-  AKIN_ASSIGN_OR_RETURN(std::vector<float> descriptor, catalogue.GetDescriptor(id, role));
-  if (!library.IsSound(role, descriptor)) return NeedsAnalysis(id);
-  AKIN_ASSIGN_OR_RETURN(Fingerprint fingerprint, catalogue.GetFingerprint(id));
+  AKIN_ASSIGN_OR_RETURN(const Track track, catalogue.GetPresentTrack(id));
+  AKIN_ASSIGN_OR_RETURN(const ModelSummary* model, library.Model(role));
+  AKIN_ASSIGN_OR_RETURN(std::vector<float> descriptor,
+                        ReadDescriptor(catalogue, id, role, model->space));
+  if (descriptor.empty()) return NeedsAnalysis(id);
+  AKIN_ASSIGN_OR_RETURN(Fingerprint fingerprint,
+                        OrNoted(library, id, catalogue.GetFingerprint(id)));
   return ResolvedSeed{{std::move(descriptor), track.recording},
                       std::move(fingerprint),
-                      KeyOfArtist(track.tags.artist),
+                      KeyOf(kArtist, track[kArtist].text),
                       {track}};
 }
 
 absl::StatusOr<ResolvedSeed> FromDescription(const Library& library,
                                              const CatalogueReader& catalogue, Role role,
                                              const v1::Description& description) {
-  if (const std::string& id = library.analyser().models().at(role).id;
-      description.model_id() != id) {
+  AKIN_ASSIGN_OR_RETURN(const ModelSummary* model, library.Model(role));
+  if (description.model_id() != model->id) {
     return FailedPrecondition("a description is not from the library's ", RoleName(role),
-                              " model, ", id);
+                              " model, ", model->id);
   }
   std::vector<float> values(description.values().begin(), description.values().end());
-  if (!library.IsSound(role, values)) {
+  if (!model->space.Fits(values)) {
     return InvalidArgument("a description has the wrong size, or values that are not finite");
   }
   ResolvedSeed seed{{std::move(values), description.recording()},
                     Fingerprint(description.fingerprint()),
-                    KeyOfArtist(description.artist()),
+                    KeyOf(kArtist, description.artist()),
                     {}};
   AKIN_ASSIGN_OR_RETURN(const SourceName name, ParseSource(description.source()));
-  AKIN_ASSIGN_OR_RETURN(seed.tracks, catalogue.TracksOf(name));
+  AKIN_ASSIGN_OR_RETURN(seed.tracks, catalogue.PresentTracksOf(name));
   AKIN_ASSIGN_OR_RETURN(const TimeRange range, ParseRange(description.range()));
   // Cuts meet end to end, and touching one is not being in it.
   std::erase_if(seed.tracks, [&](const Track& track) {
     return track.start_seconds + 0.01 > range.end_seconds ||
-           track.start_seconds + track.duration_seconds - 0.01 < range.start_seconds;
+           track.start_seconds + track.duration_seconds() - 0.01 < range.start_seconds;
   });
   // The library's artist may be an edit, which counts for more than the file's tag.
-  if (!seed.tracks.empty()) seed.artist = KeyOfArtist(seed.tracks.front().tags.artist);
+  if (!seed.tracks.empty()) seed.artist = KeyOf(kArtist, seed.tracks.front()[kArtist].text);
   return seed;
 }
 
@@ -77,11 +78,12 @@ absl::StatusOr<SeededSearch> SeededSearch::Create(Library& library,
   if (query.seeds().empty()) return InvalidArgument("the request has no seed");
   AKIN_RETURN_IF_ERROR(
       CheckSize("seeds", std::max(query.seeds_size(), query.unlike_size()), kMaxSeeds));
-  AKIN_ASSIGN_OR_RETURN(const Role role, ParseKind(query.kind()));
+  AKIN_ASSIGN_OR_RETURN(const Role role, RoleOfDescriptorKind(query.kind()));
   AKIN_ASSIGN_OR_RETURN(const DescriptorIndex* index, library.Index(role));
   AKIN_ASSIGN_OR_RETURN(const auto snapshot, library.Read());
-  AKIN_ASSIGN_OR_RETURN(TrackFilter filter, TrackFilter::Create(query.filter(), *snapshot));
-  SeededSearch search(library, role, *index, std::move(filter));
+  AKIN_ASSIGN_OR_RETURN(const Filter filter, ParseFilter(query.filter()));
+  SeededSearch search(library, role, *index, Sieve(filter));
+  AKIN_RETURN_IF_ERROR(search.sieve_.FindSources(*snapshot));
   for (const auto* messages : {&query.seeds(), &query.unlike()}) {
     for (const v1::Seed& message : *messages) {
       AKIN_ASSIGN_OR_RETURN(ResolvedSeed seed, Resolve(library, *snapshot, role, message));
@@ -106,40 +108,43 @@ absl::StatusOr<std::vector<Found>> SeededSearch::Nearest(size_t count, const Acc
 
 absl::StatusOr<std::vector<Found>> SeededSearch::NearestTo(std::vector<Probe> probes, size_t count,
                                                            const Accept& accept) const {
-  std::set<TrackId> excluded = excluded_tracks_;
-  const SearchRequest request{std::move(probes), unlike_, count + kSpareMatches + count / 8,
+  const SearchRequest request{std::move(probes), unlike_, count,
                               [&](const Facets& track) {
-                                return filter_.Passes(track) &&
-                                       !excluded_artists_.contains(track.artist) &&
-                                       !excluded.contains(track.id) && accept(track);
+                                return sieve_.Passes(track) &&
+                                       !excluded_artists_.contains(track.name(kArtist)) &&
+                                       !excluded_tracks_.contains(track.id) && accept(track);
                               },
                               library_->is_cancelled()};
-  // A track may be removed or damaged by the time that its tags are read; then scan again.
-  while (true) {
-    const SearchResult result = index_->Search(request);
-    AKIN_ASSIGN_OR_RETURN(const auto snapshot, library_->Read());
-    std::vector<Found> found;
-    for (const Match& match : result.matches) {
-      const TrackId id = match.track.id;
-      absl::StatusOr<Track> track = snapshot->GetTrack(id);
-      const absl::StatusOr<std::vector<float>> descriptor = snapshot->GetDescriptor(id, role_);
-      for (const absl::Status& status : {track.status(), descriptor.status()}) {
-        if (!absl::IsNotFound(status) && !absl::IsDataLoss(status)) AKIN_RETURN_IF_ERROR(status);
-      }
-      if (!track.ok() || !descriptor.ok() || !library_->IsSound(role_, *descriptor)) {
-        excluded.insert(id);
-        continue;
-      }
-      found.push_back(
-          {Refine(index_->space(), request, result, match, *descriptor), *std::move(track), {}});
+  // Begun after the scan, so that it has the tracks that the index had.
+  std::unique_ptr<const CatalogueReader> snapshot;
+  absl::flat_hash_map<TrackId, Found> fetched;
+  const auto fetch = [&](TrackId id) -> absl::StatusOr<std::vector<float>> {
+    if (snapshot == nullptr) {
+      AKIN_ASSIGN_OR_RETURN(snapshot, library_->Read());
     }
-    if (found.size() < result.matches.size()) continue;
-    std::ranges::sort(found, IsBetter, &Found::match);
-    found.resize(std::min(found.size(), count));
-    for (Found& each : found)
-      each.fingerprint = snapshot->GetFingerprint(each.track.id).value_or(Fingerprint());
-    return found;
+    AKIN_ASSIGN_OR_RETURN(fetched[id], OrNoted(*library_, id, Fetch(*snapshot, id)));
+    return fetched[id].descriptor;
+  };
+  AKIN_ASSIGN_OR_RETURN(const std::vector<Match> matches, RankNeighbours(*index_, request, fetch));
+  std::vector<Found> nearest;
+  for (const Match& match : matches) {
+    const TrackId id = match.track.id;
+    Found& found = nearest.emplace_back(std::move(fetched[id]));
+    found.match = match;
+    AKIN_ASSIGN_OR_RETURN(found.fingerprint, OrNoted(*library_, id, snapshot->GetFingerprint(id)));
   }
+  return nearest;
+}
+
+absl::StatusOr<Found> SeededSearch::Fetch(const CatalogueReader& catalogue, TrackId id) const {
+  Found found;
+  absl::StatusOr<Track> track = catalogue.GetPresentTrack(id);
+  if (absl::IsNotFound(track.status())) return found;
+  AKIN_ASSIGN_OR_RETURN(found.track, std::move(track));
+  // It may have been moved or edited since the index saw it, or its source's id used again.
+  if (found.track.is_damaged() || !sieve_.Passes(found.track)) return found;
+  AKIN_ASSIGN_OR_RETURN(found.descriptor, ReadDescriptor(catalogue, id, role_, index_->space()));
+  return found;
 }
 
 DistinctRecordings::DistinctRecordings(const std::vector<ResolvedSeed>& seeds) {

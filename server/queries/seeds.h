@@ -6,7 +6,7 @@
 
 #include "akin/v1/akin.pb.h"
 #include "server/library/library.h"
-#include "server/library/track_filter.h"
+#include "storage/filter.h"
 
 namespace akin {
 
@@ -24,6 +24,7 @@ struct Found {
   Match match;
   Track track;
   Fingerprint fingerprint;
+  std::vector<float> descriptor;
 };
 
 // One question to the library: a descriptor, seeds, and who may be in the answer.
@@ -44,13 +45,16 @@ class SeededSearch {
                                                const Accept& accept) const;
 
  private:
-  SeededSearch(const Library& library, Role role, const DescriptorIndex& index, TrackFilter filter)
-      : library_(&library), role_(role), index_(&index), filter_(std::move(filter)) {}
+  SeededSearch(const Library& library, Role role, const DescriptorIndex& index, Sieve sieve)
+      : library_(&library), role_(role), index_(&index), sieve_(std::move(sieve)) {}
+
+  // Without a descriptor if the track is no longer one to find.
+  absl::StatusOr<Found> Fetch(const CatalogueReader& catalogue, TrackId id) const;
 
   const Library* library_;
   Role role_;
   const DescriptorIndex* index_;
-  TrackFilter filter_;
+  Sieve sieve_;
   std::vector<ResolvedSeed> seeds_;
   std::vector<Probe> unlike_;
   std::set<TrackId> excluded_tracks_;

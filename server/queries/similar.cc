@@ -1,3 +1,5 @@
+#include <semaphore>
+
 #include "common/limits.h"
 #include "common/parallel.h"
 #include "server/library/messages.h"
@@ -7,7 +9,26 @@
 namespace akin {
 namespace {
 
-constexpr int kBatchThreads = 16;
+// Threads that answer a batch beside its caller, so that its queries share passes over the index.
+// All batches draw on these few.
+class SpareThreads {
+ public:
+  explicit SpareThreads(int wanted) {
+    while (count_ < wanted && Free().try_acquire()) ++count_;
+  }
+  SpareThreads(const SpareThreads&) = delete;
+  ~SpareThreads() { Free().release(count_); }
+
+  int count() const { return count_; }
+
+ private:
+  static std::counting_semaphore<>& Free() {
+    static std::counting_semaphore<> free(15);
+    return free;
+  }
+
+  int count_ = 0;
+};
 
 }  // namespace
 
@@ -33,20 +54,24 @@ absl::StatusOr<v1::SimilarBatchResponse> SimilarBatch(Library& library,
   for (const v1::SimilarRequest& query : request.queries())
     neighbours += std::clamp(query.k(), 0, kMaxNeighbours);
   AKIN_RETURN_IF_ERROR(CheckSize("neighbours", neighbours, kMaxBatchNeighbours));
-  // Several at once, so that they share passes over the index.
+  const SpareThreads spare(request.queries_size() - 1);
   std::vector<absl::StatusOr<v1::SimilarResponse>> answers(request.queries_size());
-  ThreadPool(std::min(request.queries_size(), kBatchThreads))
-      .ForEach(answers.size(), [&](size_t i) {
-        answers[i] = Similar(library, request.queries(static_cast<int>(i)));
-      });
+  ThreadPool(1 + spare.count()).ForEach(answers.size(), [&](size_t i) {
+    answers[i] = Similar(library, request.queries(static_cast<int>(i)));
+  });
   v1::SimilarBatchResponse response;
+  size_t bytes = 0;
   for (absl::StatusOr<v1::SimilarResponse>& answer : answers) {
     if (absl::IsCancelled(answer.status()) || Library::IsOutdated(answer.status()))
       return answer.status();
+    if (answer.ok() && bytes + answer->ByteSizeLong() > kMaxReplyBytes) {
+      answer = absl::ResourceExhaustedError("the reply has no room for this answer; ask it alone");
+    }
     v1::SimilarBatchResponse::Result& result = *response.add_results();
     result.set_code(answer.status().raw_code());
     result.set_message(std::string(answer.status().message()));
     if (answer.ok()) *result.mutable_response() = *std::move(answer);
+    bytes += result.ByteSizeLong();
   }
   return response;
 }
@@ -67,19 +92,19 @@ absl::StatusOr<v1::SimilarResponse> SimilarToAudio(Library& library,
 absl::StatusOr<v1::Description> Describe(Library& library,
                                          const v1::DescribeRequest::Header& header,
                                          const Upload& upload) {
-  AKIN_ASSIGN_OR_RETURN(const Role role, ParseKind(header.kind()));
+  AKIN_ASSIGN_OR_RETURN(const Role role, RoleOfDescriptorKind(header.kind()));
   AKIN_RETURN_IF_ERROR(ParseSource(header.source()).status());
   AKIN_ASSIGN_OR_RETURN(const TimeRange range, ParseRange(header.range()));
+  AKIN_ASSIGN_OR_RETURN(const ModelSummary* model, library.Model(role));
   AKIN_ASSIGN_OR_RETURN(const Heard heard, Listen(library.analyser(), upload, range));
-  const ModelSummary& model = library.analyser().models().at(role);
   const std::vector<float>& values = heard.analysis.descriptors.at(role);
   v1::Description description;
-  description.set_model_id(model.id);
+  description.set_model_id(model->id);
   description.mutable_values()->Assign(values.begin(), values.end());
-  description.set_metric(model.space.metric() == Metric::kL1 ? "l1" : "cosine");
+  description.set_metric(model->space.metric() == Metric::kL1 ? "l1" : "cosine");
   description.set_recording(heard.recording);
   description.set_fingerprint(heard.analysis.fingerprint.bytes());
-  description.set_artist(heard.info.tags.artist);
+  description.set_artist(heard.info.tags[kArtist].text);
   *description.mutable_source() = header.source();
   *description.mutable_range() = header.range();
   return description;

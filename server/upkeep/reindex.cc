@@ -1,6 +1,7 @@
 #include "models/format/model_file.h"
 #include "server/library/messages.h"
 #include "server/upkeep/upkeep.h"
+#include "storage/model_changes.h"
 
 namespace akin {
 namespace {
@@ -32,30 +33,33 @@ absl::Status SetNextModels(Library& library, const ModelFiles& models) {
     AKIN_ASSIGN_OR_RETURN(analyser, Analyser::Create(models));
   }
   return library.Revise([&](Catalogue& catalogue, Edition edition) -> absl::StatusOr<Edition> {
-    AKIN_RETURN_IF_ERROR(catalogue.SetNextModels(models));
+    AKIN_RETURN_IF_ERROR(
+        catalogue.Write([&](CatalogueWriter& writer) { return writer.SetNextModels(models); }));
     edition.next_analyser = analyser;
     return edition;
   });
 }
 
 absl::StatusOr<Edition> Switch(bool even_if_awaited, Catalogue& catalogue, const Edition& present) {
-  AKIN_ASSIGN_OR_RETURN(auto snapshot, catalogue.Read());
+  Damage damage;
+  AKIN_ASSIGN_OR_RETURN(auto snapshot, catalogue.Read(damage, NeverCancelled));
   AKIN_ASSIGN_OR_RETURN(const int64_t awaiting, snapshot->CountAwaitingReindex());
   if (awaiting > 0 && !even_if_awaited) {
     return FailedPrecondition("the next models have yet to hear ", awaiting, " of the tracks");
   }
   AKIN_ASSIGN_OR_RETURN(ModelFiles models, snapshot->Models(Stage::kNext));
-  AKIN_ASSIGN_OR_RETURN(ModelFiles earlier, snapshot->Models());
+  AKIN_ASSIGN_OR_RETURN(ModelFiles earlier, snapshot->Models(Stage::kCurrent));
   snapshot.reset();
   models.merge(earlier);
   AKIN_ASSIGN_OR_RETURN(Edition edition, Edition::Of(models, {}));
   for (auto& [role, index] : edition.indexes) {
     // The predicted genres in every index come from the bottleneck model.
     const auto& changed = present.next_analyser->models();
-    if (!changed.contains(role) && !changed.contains(Role::kBottleneck))
+    if (present.indexes.contains(role) && !changed.contains(role) &&
+        !changed.contains(Role::kBottleneck))
       index = present.indexes.at(role);
   }
-  AKIN_RETURN_IF_ERROR(catalogue.SwitchToNextModels());
+  AKIN_RETURN_IF_ERROR(catalogue.Write(SwitchToNextModels));
   return edition;
 }
 
@@ -76,7 +80,7 @@ absl::StatusOr<v1::Info> StartReindex(Library& library,
   } else if (!models.empty()) {
     AKIN_RETURN_IF_ERROR(SetNextModels(library, models));
   }
-  return GetInfo(library, {});
+  return GetLatestInfo(library);
 }
 
 absl::StatusOr<v1::Info> FinishReindex(Library& library, const v1::FinishReindexRequest& request) {
@@ -89,7 +93,7 @@ absl::StatusOr<v1::Info> FinishReindex(Library& library, const v1::FinishReindex
       request.ending() == Request::CANCEL
           ? SetNextModels(library, {})
           : library.Revise(std::bind_front(Switch, request.ending() == Request::SWITCH_ANYWAY)));
-  return GetInfo(library, {});
+  return GetLatestInfo(library);
 }
 
 }  // namespace akin

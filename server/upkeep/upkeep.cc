@@ -1,6 +1,7 @@
 #include "server/upkeep/upkeep.h"
 #include "common/text.h"
 #include "common/uri.h"
+#include "storage/sqlite/sqlite_catalogue.h"
 
 namespace akin {
 namespace {
@@ -21,27 +22,64 @@ void ListModels(const Analyser& analyser,
 }
 
 bool HasValidText(const Track& track) {
-  const std::string text =
-      absl::StrCat(track.source.uri, " ", track.tags.title, " ", track.tags.artist, " ",
-                   track.tags.album, " ", track.tags.genre);
+  std::string text = track.source.uri;
+  for (const Attribute& attribute : kAttributes) absl::StrAppend(&text, " ", track[attribute].text);
   return ToValidUtf8(text) == text;
 }
 
-absl::StatusOr<Edition> CheckBackup(const Catalogue& backup, const IsCancelled& is_cancelled) {
-  AKIN_ASSIGN_OR_RETURN(const auto snapshot, backup.Read(is_cancelled));
+// Nothing for a sound track.
+std::optional<std::string> FaultOf(const Library& library, const CatalogueReader& catalogue,
+                                   const Track& track) {
+  if (track.has_damaged_edits)
+    return absl::StrCat("has damaged edits, which `akin tag id:", track.id, " --reset` drops");
+  if (track.has_damaged_facts || !HasValidText(track)) return "has damaged text or times";
+  const absl::StatusOr<Analysis> analysis =
+      catalogue.GetAnalysis(track.id, library.analyser(), Stage::kCurrent);
+  // New models hear a missing track when it returns.
+  if (!analysis.ok() || !(track.is_missing || library.analyser().IsWhole(*analysis)))
+    return "has no usable analysis";
+  const Analyser* next = library.next_analyser();
+  if (next != nullptr && !catalogue.GetAnalysis(track.id, *next, Stage::kNext).ok())
+    return "has a damaged analysis by the next models";
+  return std::nullopt;
+}
+
+// Slowly, if damage keeps the catalogue from counting.
+absl::StatusOr<CatalogueCounts> Count(const Library& library, const CatalogueReader& catalogue) {
+  absl::StatusOr<CatalogueCounts> quick = catalogue.Counts();
+  if (!absl::IsDataLoss(quick.status())) return quick;
+  library.damage_log().NotePart("its counts");
+  CatalogueCounts counts;
+  AKIN_RETURN_IF_ERROR(catalogue.ScanTracks(0, [&](const Track& track) {
+    ++(track.is_missing ? counts.missing_tracks : counts.present_tracks);
+    return true;
+  }));
+  return counts;
+}
+
+// Brings it to the present schema too.
+absl::StatusOr<Edition> CheckBackup(const std::filesystem::path& file,
+                                    const IsCancelled& is_cancelled) {
+  AKIN_ASSIGN_OR_RETURN(const auto backup,
+                        OpenSqliteCatalogue(file, [] { return DataLoss("it holds no library"); }));
+  Damage damage;
+  AKIN_ASSIGN_OR_RETURN(const auto snapshot, backup->Read(damage, is_cancelled));
   AKIN_ASSIGN_OR_RETURN(const std::vector<std::string> faults, snapshot->FileFaults());
   if (!faults.empty()) return DataLoss("it is damaged: ", faults.front());
-  return Edition::Of(backup);
+  AKIN_ASSIGN_OR_RETURN(Edition edition, Edition::Of(*backup));
+  if (edition.damaged_roles.empty()) return edition;
+  return DataLoss("its ", RoleName(*edition.damaged_roles.begin()), " model is damaged");
 }
 
 }  // namespace
 
 absl::StatusOr<v1::Info> GetInfo(Library& library, const v1::GetInfoRequest& /*request*/) {
   AKIN_ASSIGN_OR_RETURN(const auto snapshot, library.Read());
-  AKIN_ASSIGN_OR_RETURN(const CatalogueCounts counts, snapshot->Counts());
+  AKIN_ASSIGN_OR_RETURN(const CatalogueCounts counts, Count(library, *snapshot));
   v1::Info info;
   info.set_version(AKIN_VERSION);
-  info.set_track_count(counts.tracks);
+  info.set_track_count(counts.present_tracks);
+  info.set_missing_count(counts.missing_tracks);
   info.set_failed_count(counts.failed_sources);
   ListModels(library.analyser(), *info.mutable_models());
   if (const Analyser* next = library.next_analyser()) {
@@ -49,6 +87,18 @@ absl::StatusOr<v1::Info> GetInfo(Library& library, const v1::GetInfoRequest& /*r
     AKIN_ASSIGN_OR_RETURN(const int64_t awaiting, snapshot->CountAwaitingReindex());
     info.mutable_reindex()->set_awaiting_count(awaiting);
   }
+  return info;
+}
+
+absl::StatusOr<v1::Info> GetLatestInfo(const Library& library) {
+  v1::Info info;
+  const absl::Status status =
+      library.Run(library.is_cancelled(), [&](Library& latest) -> absl::Status {
+        AKIN_ASSIGN_OR_RETURN(info, GetInfo(latest, {}));
+        return absl::OkStatus();
+      });
+  // Without its payload, even a status that is still outdated starts nothing again.
+  if (!status.ok()) return absl::Status(status.code(), status.message());
   return info;
 }
 
@@ -62,18 +112,17 @@ absl::StatusOr<v1::LibraryReport> CheckLibrary(Library& library,
   };
   AKIN_ASSIGN_OR_RETURN(const std::vector<std::string> faults, snapshot->FileFaults());
   for (const std::string& fault : faults) add_fault("the database file is damaged: " + fault);
+  if (const absl::Status models = library.CheckModelsAreSound(); !models.ok())
+    add_fault(std::string(models.message()));
   AKIN_RETURN_IF_ERROR(snapshot->ScanTracks(0, [&](const Track& track) {
     report.set_track_count(report.track_count() + 1);
-    const bool is_whole =
-        library.analyser().IsWhole(snapshot->GetAnalysis(track.id).value_or(Analysis()));
-    if (!is_whole || !HasValidText(track)) {
-      add_fault(absl::StrCat("track ", track.id,
-                             is_whole ? " has damaged text: " : " has no usable analysis: ",
-                             PathOfUri(track.source.uri).value_or(track.source.uri).string()));
-    }
+    if (const std::optional<std::string> fault = FaultOf(library, *snapshot, track))
+      add_fault(absl::StrCat("track ", track.id, " ", *fault, ": ", DisplayName(track.source.uri)));
+    library.damage_log().Forget(track.id);
     return true;
   }));
-  if (snapshot->met_damage()) add_fault("some tracks cannot be read at all");
+  if (const std::string unread = library.damage_log().Names(); !unread.empty())
+    add_fault("this cannot be read at all: " + unread);
   return report;
 }
 
@@ -85,24 +134,23 @@ absl::StatusOr<UniqueFd> Backup(Library& library) {
 
 absl::StatusOr<v1::Info> Restore(Library& library, const v1::RestoreRequest::Header& header,
                                  const std::filesystem::path& file) {
-  const auto backup = Catalogue::Open(file, [] { return DataLoss("it holds no library"); });
-  if (!backup.ok()) return WithContext(backup.status(), "the backup");
-  const absl::StatusOr<Edition> restored = CheckBackup(**backup, library.is_cancelled());
+  const absl::StatusOr<Edition> restored = CheckBackup(file, library.is_cancelled());
   if (!restored.ok()) return WithContext(restored.status(), "the backup");
   const auto replace = [&](Catalogue& catalogue,
-                           const Edition& /*present*/) -> absl::StatusOr<Edition> {
+                           const Edition& present) -> absl::StatusOr<Edition> {
     if (!header.replace()) {
-      AKIN_ASSIGN_OR_RETURN(const v1::Info info, GetInfo(library, {}));
-      if (info.track_count() > 0) {
-        return FailedPrecondition("the library is not empty, and its ", info.track_count(),
+      AKIN_ASSIGN_OR_RETURN(const auto snapshot, library.Read());
+      AKIN_ASSIGN_OR_RETURN(const CatalogueCounts counts, snapshot->Counts());
+      if (const int64_t count = counts.present_tracks + counts.missing_tracks; count > 0) {
+        return FailedPrecondition("the library is not empty, and its ", count,
                                   " tracks would be lost; allow that with --replace");
       }
     }
-    AKIN_RETURN_IF_ERROR(catalogue.Become(**backup));
+    AKIN_RETURN_IF_ERROR(catalogue.Become(file, present.number + 1));
     return *restored;
   };
   AKIN_RETURN_IF_ERROR(library.Revise(replace));
-  return GetInfo(library, {});
+  return GetLatestInfo(library);
 }
 
 }  // namespace akin

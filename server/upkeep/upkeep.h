@@ -1,6 +1,7 @@
 #pragma once
 
 #include "akin/v1/akin.pb.h"
+#include "common/files.h"
 #include "server/library/library.h"
 
 // The calls of akin.proto that concern the library as a whole, without gRPC. All are thread-safe.
@@ -9,6 +10,8 @@ namespace akin {
 
 // upkeep.cc
 absl::StatusOr<v1::Info> GetInfo(Library& library, const v1::GetInfoRequest& request);
+// For a call that has changed the library, and so must not be run again as outdated.
+absl::StatusOr<v1::Info> GetLatestInfo(const Library& library);
 absl::StatusOr<v1::LibraryReport> CheckLibrary(Library& library,
                                                const v1::CheckLibraryRequest& request);
 // The copy has no name, and vanishes when it is closed.

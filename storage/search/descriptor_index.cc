@@ -17,20 +17,18 @@ void DescriptorIndex::Draft::Put(const Facets& track, CodeView code) {
   const auto [entry, is_new] = rows_.emplace(track.id, version_.row_count);
   if (!is_new) {
     const uint64_t old_recording = version_.TrackAt(entry->second).recording;
-    if (old_recording == track.recording) return Retag(track);
+    if (old_recording == track.recording &&
+        std::ranges::equal(version_.CodeAt(entry->second), code)) {
+      version_.pages[entry->second / kRowsPerPage].tracks.Edit()[entry->second % kRowsPerPage] =
+          track;
+      return;
+    }
     may_resample_ |= MayAffect(*version_.sample, old_recording);
   } else if (version_.row_count++ % kRowsPerPage == 0) {
     version_.pages.emplace_back().codes.Edit().resize(kRowsPerPage * code.size());
   }
   may_resample_ |= MayAffect(*version_.sample, track.recording);
   SetRow(entry->second, track, code);
-}
-
-void DescriptorIndex::Draft::Retag(const Facets& track) {
-  if (const auto entry = rows_.find(track.id); entry != rows_.end()) {
-    version_.pages[entry->second / kRowsPerPage].tracks.Edit()[entry->second % kRowsPerPage] =
-        track;
-  }
 }
 
 void DescriptorIndex::Draft::Remove(TrackId id) {
@@ -60,12 +58,12 @@ void DescriptorIndex::Draft::SetRow(size_t row, const Facets& track, CodeView co
 }
 
 std::shared_ptr<const IndexVersion> DescriptorIndex::Current() const {
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(&mutex_);
   return current_;
 }
 
 void DescriptorIndex::Update(const std::function<void(Draft&)>& change) {
-  const std::lock_guard one_at_a_time(update_mutex_);
+  const absl::MutexLock one_at_a_time(&update_mutex_);
   // Kept until the lock below is gone, so that its pages are not freed under it.
   const std::shared_ptr<const IndexVersion> previous = Current();
   auto next = std::make_shared<IndexVersion>(*previous);
@@ -75,20 +73,19 @@ void DescriptorIndex::Update(const std::function<void(Draft&)>& change) {
   MeasureNewRows(space_,
                  std::vector(draft.pages_with_new_rows_.begin(), draft.pages_with_new_rows_.end()),
                  *next);
-  const std::lock_guard lock(mutex_);
+  const absl::MutexLock lock(&mutex_);
   current_ = std::move(next);
 }
 
-SearchResult DescriptorIndex::Search(const SearchRequest& request) const {
+ScanAnswer DescriptorIndex::Scan(const SearchRequest& request) const {
   if (request.seeds.size() + request.unlike.size() > kMaxSharingProbes) {
     return std::move(ScanIndex(space_, *Current(), std::array{&request}).front());
   }
   static const int max_passes = AvailableCores();
   Waiter self{&request, false, {}, {}};
-  std::unique_lock lock(mutex_);
+  const absl::MutexLock lock(&mutex_);
   waiting_.push_back(&self);
-  self.wake.wait(lock,
-                 [&] { return self.answer || (!self.is_taken && running_passes_ < max_passes); });
+  while (!self.answer && (self.is_taken || running_passes_ >= max_passes)) self.wake.Wait(&mutex_);
   if (self.answer) return *std::move(self.answer);
 
   const std::vector<Waiter*> batch = std::exchange(waiting_, {});
@@ -96,15 +93,15 @@ SearchResult DescriptorIndex::Search(const SearchRequest& request) const {
   std::ranges::transform(batch, requests.begin(), &Waiter::request);
   for (Waiter* waiter : batch) waiter->is_taken = true;
   ++running_passes_;
-  lock.unlock();
-  std::vector<SearchResult> answers = ScanIndex(space_, *Current(), requests);
-  lock.lock();
+  mutex_.Unlock();
+  std::vector<ScanAnswer> answers = ScanIndex(space_, *Current(), requests);
+  mutex_.Lock();
   --running_passes_;
   for (size_t i = 0; i < batch.size(); ++i) {
     batch[i]->answer = std::move(answers[i]);
-    batch[i]->wake.notify_one();
+    batch[i]->wake.Signal();
   }
-  if (!waiting_.empty()) waiting_.front()->wake.notify_one();
+  if (!waiting_.empty()) waiting_.front()->wake.Signal();
   return *std::move(self.answer);
 }
 

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <condition_variable>
-#include <mutex>
 #include <optional>
 #include <set>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/synchronization/mutex.h"
 #include "storage/search/index_scan.h"
 
 namespace akin {
@@ -21,8 +20,7 @@ class DescriptorIndex {
    public:
     // Adds a track or replaces it. Tracks of one recording must have the same code.
     void Put(const Facets& track, CodeView code);
-    // These two pass over a track that is not there.
-    void Retag(const Facets& track);
+    // Passes over a track that is not there.
     void Remove(TrackId id);
 
    private:
@@ -44,30 +42,30 @@ class DescriptorIndex {
 
   void Update(const std::function<void(Draft&)>& change);
 
-  // Best first; fewer than asked for only when no more are accepted. When every core is scanning,
-  // further searches gather and share the next pass over memory.
-  SearchResult Search(const SearchRequest& request) const;
+  // The best by their codes, for RankNeighbours to refine. When every core is scanning, further
+  // searches gather and share the next pass over memory.
+  ScanAnswer Scan(const SearchRequest& request) const;
 
  private:
   struct Waiter {
     const SearchRequest* request;
     bool is_taken = false;
-    std::optional<SearchResult> answer;
-    std::condition_variable wake;
+    std::optional<ScanAnswer> answer;
+    absl::CondVar wake;
   };
 
   std::shared_ptr<const IndexVersion> Current() const;
 
   const DescriptorSpace space_;
 
-  std::mutex update_mutex_;
-  Draft::Rows rows_;  // Guarded by update_mutex_.
+  absl::Mutex update_mutex_;
+  Draft::Rows rows_ ABSL_GUARDED_BY(update_mutex_);
 
-  mutable std::mutex mutex_;
-  // Guarded by mutex_.
-  std::shared_ptr<const IndexVersion> current_ = std::make_shared<IndexVersion>();
-  mutable std::vector<Waiter*> waiting_;
-  mutable int running_passes_ = 0;
+  mutable absl::Mutex mutex_ ABSL_ACQUIRED_AFTER(update_mutex_);
+  std::shared_ptr<const IndexVersion> current_ ABSL_GUARDED_BY(mutex_) =
+      std::make_shared<IndexVersion>();
+  mutable std::vector<Waiter*> waiting_ ABSL_GUARDED_BY(mutex_);
+  mutable int running_passes_ ABSL_GUARDED_BY(mutex_) = 0;
 };
 
 }  // namespace akin

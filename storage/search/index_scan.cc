@@ -47,7 +47,7 @@ class Ranking {
     }
   }
 
-  SearchResult Finish() {
+  ScanAnswer Finish() {
     std::ranges::sort_heap(best_, IsBetter);
     return {std::move(best_), std::move(spreads_), {}};
   }
@@ -56,25 +56,12 @@ class Ranking {
   float Bound() const { return best_.size() < request_.count ? INFINITY : best_.front().score; }
 
   PageScores ScorePage(const IndexPage& page, const uint32_t* distances) const {
-    const auto score = [&](size_t probe) {
+    return CombineProbes<kRowsPerPage>(request_, [&](size_t probe) {
       PageScores scores;
       space_.Scores(distances + probe * kRowsPerPage, spreads_[probe], page.statistics->spreads,
                     scores.data());
       return scores;
-    };
-    PageScores total = score(0);
-    if (spreads_.size() == 1) return total;
-    const size_t seeds = request_.seeds.size();
-    for (size_t seed = 1; seed < seeds; ++seed) AddScaled(score(seed), 1, total);
-    PageScores lowest{};
-    for (size_t probe = seeds; probe < spreads_.size(); ++probe) {
-      const PageScores scores = score(probe);
-      for (size_t row = 0; row < kRowsPerPage; ++row)
-        lowest[row] = std::min(lowest[row], scores[row]);
-    }
-    for (size_t row = 0; row < kRowsPerPage; ++row)
-      total[row] = total[row] / seeds - lowest[row] / 2;
-    return total;
+    });
   }
 
   void Keep(const Match& match) {
@@ -99,29 +86,8 @@ bool IsBetter(const Match& a, const Match& b) {
          std::tie(b.score, b.track.recording, b.track.uri_hash, b.track.id);
 }
 
-Match Refine(const DescriptorSpace& space, const SearchRequest& request, const SearchResult& result,
-             Match match, std::span<const float> descriptor) {
-  match.spread.mean += space.RoundingShift(descriptor, result.mean_code);
-  auto spread = result.probe_spreads.begin();
-  double distances = 0;
-  float scores = 0;
-  for (const Probe& seed : request.seeds) {
-    const float distance = space.ExactDistance(seed.descriptor, descriptor);
-    distances += distance;
-    scores += space.Score(distance, *spread++, match.spread);
-  }
-  float lowest = 0;
-  for (const Probe& other : request.unlike) {
-    lowest = std::min(lowest, space.Score(space.ExactDistance(other.descriptor, descriptor),
-                                          *spread++, match.spread));
-  }
-  match.score = scores / request.seeds.size() - lowest / 2;
-  match.similarity = space.Similarity(distances * space.unit() / request.seeds.size());
-  return match;
-}
-
-std::vector<SearchResult> ScanIndex(const DescriptorSpace& space, const IndexVersion& index,
-                                    std::span<const SearchRequest* const> requests) {
+std::vector<ScanAnswer> ScanIndex(const DescriptorSpace& space, const IndexVersion& index,
+                                  std::span<const SearchRequest* const> requests) {
   std::vector<uint8_t> codes;
   std::vector<Ranking> rankings;
   rankings.reserve(requests.size());
@@ -142,9 +108,9 @@ std::vector<SearchResult> ScanIndex(const DescriptorSpace& space, const IndexVer
       ranking.Consider(index.pages[page], index.RowsOn(page), distances.data());
     }
   }
-  std::vector<SearchResult> answers(rankings.size());
+  std::vector<ScanAnswer> answers(rankings.size());
   std::ranges::transform(rankings, answers.begin(), &Ranking::Finish);
-  for (SearchResult& answer : answers) answer.mean_code = index.sample->mean_code;
+  for (ScanAnswer& answer : answers) answer.mean_code = index.sample->mean_code;
   return answers;
 }
 

@@ -31,7 +31,7 @@ struct Match {
   Facets track;
   // See hub_correction.h.
   float score = 0;
-  // Of the mean distance to the seeds, before hub correction; set by Refine. See
+  // Of the mean distance to the seeds, before hub correction; set by RankNeighbours. See
   // DescriptorSpace::Similarity.
   double similarity = 0;
   DistanceSpread spread{};
@@ -40,7 +40,7 @@ struct Match {
 // Lower scores first, and ties in an order that does not depend on the order of adding.
 bool IsBetter(const Match& a, const Match& b);
 
-struct SearchResult {
+struct ScanAnswer {
   // Best first.
   std::vector<Match> matches;
   // Of the seeds, and then of those to steer away from.
@@ -50,12 +50,27 @@ struct SearchResult {
 };
 
 // Answers all the requests in one pass over the codes.
-std::vector<SearchResult> ScanIndex(const DescriptorSpace& space, const IndexVersion& index,
-                                    std::span<const SearchRequest* const> requests);
+std::vector<ScanAnswer> ScanIndex(const DescriptorSpace& space, const IndexVersion& index,
+                                  std::span<const SearchRequest* const> requests);
 
-// Scores a match again from its descriptor. In a large library, neighbours lie so close together
-// that rounding to bytes changes their order.
-Match Refine(const DescriptorSpace& space, const SearchRequest& request, const SearchResult& result,
-             Match match, std::span<const float> descriptor);
+// The scores of some tracks for a whole request. `scores_to` gives those for one of its probes,
+// which are numbered through the seeds and then those to steer away from.
+template <size_t kTracks, typename ScoresTo>
+std::array<float, kTracks> CombineProbes(const SearchRequest& request, const ScoresTo& scores_to) {
+  std::array<float, kTracks> total = scores_to(0);
+  const size_t seeds = request.seeds.size();
+  if (seeds == 1 && request.unlike.empty()) return total;
+  std::array<float, kTracks> lowest{};
+  for (size_t probe = 1; probe < seeds + request.unlike.size(); ++probe) {
+    const std::array<float, kTracks> scores = scores_to(probe);
+    if (probe < seeds) {
+      for (size_t i = 0; i < kTracks; ++i) total[i] += scores[i];
+    } else {
+      for (size_t i = 0; i < kTracks; ++i) lowest[i] = std::min(lowest[i], scores[i]);
+    }
+  }
+  for (size_t i = 0; i < kTracks; ++i) total[i] = total[i] / seeds - lowest[i] / 2;
+  return total;
+}
 
 }  // namespace akin

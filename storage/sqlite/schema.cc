@@ -8,7 +8,8 @@ namespace {
 constexpr int64_t kApplicationId = 0x616B696E;  // "akin"
 
 // Step n takes a database from version n to n + 1. A released step is never edited.
-constexpr std::array kMigrations = {R"sql(
+constexpr std::array kMigrations = {
+    R"sql(
 CREATE TABLE models (
   id INTEGER PRIMARY KEY,
   role TEXT NOT NULL,
@@ -63,7 +64,7 @@ CREATE TABLE descriptors (
 ) STRICT;
 CREATE INDEX descriptors_by_track ON descriptors (track_id);
 )sql",
-                                    R"sql(
+    R"sql(
 CREATE INDEX failed_sources ON sources (id) WHERE failure != '';
 
 -- One row. It rises whenever the models change or a backup is restored.
@@ -77,6 +78,44 @@ CREATE TABLE reindexed (
   predicted_genre TEXT NOT NULL,
   prediction BLOB NOT NULL
 ) STRICT;
+)sql",
+    // It reads no row, so that it is quick and a damaged page cannot keep a library from opening.
+    R"sql(
+ALTER TABLE sources ADD COLUMN survey_version INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE sources ADD COLUMN is_away INTEGER NOT NULL DEFAULT 0;
+
+-- A missing track leaves its place in the file to others: its `number` is minus its id, and the
+-- one that it had is here.
+ALTER TABLE tracks ADD COLUMN missing_number INTEGER;
+
+-- The tracks that are missing, or whose file is away.
+CREATE TABLE loose_tracks (
+  track_id INTEGER PRIMARY KEY REFERENCES tracks ON DELETE CASCADE,
+  duration_seconds REAL NOT NULL,
+  is_missing INTEGER NOT NULL
+) STRICT;
+CREATE INDEX loose_tracks_by_length ON loose_tracks (duration_seconds);
+
+-- The audio that a track has parted with, by going missing or by being replaced.
+CREATE TABLE earlier_audio (
+  track_id INTEGER NOT NULL REFERENCES tracks ON DELETE CASCADE,
+  audio_hash BLOB NOT NULL,
+  stamp TEXT NOT NULL,
+  PRIMARY KEY (track_id, audio_hash)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX earlier_audio_by_hash ON earlier_audio (audio_hash);
+
+-- See columns.h. Every track has a descriptor of every present model, empty if that has not heard it.
+ALTER TABLE tracks ADD COLUMN facts_checksum INTEGER;
+ALTER TABLE tracks ADD COLUMN edits_checksum INTEGER;
+ALTER TABLE tracks ADD COLUMN prediction_checksum INTEGER;
+ALTER TABLE tracks ADD COLUMN fingerprint_checksum INTEGER;
+ALTER TABLE descriptors ADD COLUMN vector_checksum INTEGER;
+ALTER TABLE reindexed ADD COLUMN prediction_checksum INTEGER;
+
+-- Has a row for as long as the tracks above this id may lack their checksums.
+CREATE TABLE unchecked (after_id INTEGER NOT NULL) STRICT;
+INSERT INTO unchecked VALUES (0);
 )sql"};
 
 constexpr int64_t kSchemaVersion = kMigrations.size();

@@ -5,18 +5,14 @@
 
 namespace akin {
 
-// The models that answer, or those that a reindex is moving to.
-enum class Stage { kCurrent, kNext };
-
-// A model's `role` column.
-inline std::string StoredRole(Role role, Stage stage) {
-  return absl::StrCat(stage == Stage::kNext ? "next " : "", RoleName(role));
-}
-
 // Fills an empty database with the tables and the models that `first_models` gives, in one
 // transaction, or brings an older one up to date. A file of another program or of a newer release
 // is refused untouched.
 absl::Status PrepareSchema(Database& database,
                            const std::function<absl::StatusOr<ModelFiles>()>& first_models);
+
+// Gives the rows that an older schema left their checksums, in steps that an interruption does not
+// undo. What is too damaged to read is left without, and so counts as damaged.
+absl::Status AddChecksums(Database& database);
 
 }  // namespace akin

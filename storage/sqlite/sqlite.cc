@@ -1,6 +1,7 @@
 #include "storage/sqlite/sqlite.h"
 
 #include <sqlite3.h>
+#include <xxhash.h>
 
 #include <cerrno>
 
@@ -30,7 +31,37 @@ struct Binder {
   }
 };
 
+uint64_t HashOf(sqlite3_value* value, uint64_t seed) {
+  switch (sqlite3_value_type(value)) {
+    case SQLITE_NULL:
+      return 0;
+    case SQLITE_INTEGER:
+    case SQLITE_FLOAT: {
+      // SQLite keeps a whole REAL as an integer, so both must hash alike.
+      const std::pair<int64_t, double> number(sqlite3_value_int64(value),
+                                              sqlite3_value_double(value));
+      return XXH3_64bits_withSeed(&number, sizeof number, seed);
+    }
+    default: {
+      const void* bytes = sqlite3_value_blob(value);
+      return XXH3_64bits_withSeed(bytes, sqlite3_value_bytes(value), seed);
+    }
+  }
+}
+
+void Checksum(sqlite3_context* context, int count, sqlite3_value** pairs) {
+  uint64_t sum = 0;
+  for (int i = 0; i + 1 < count; i += 2) sum += HashOf(pairs[i + 1], sqlite3_value_int64(pairs[i]));
+  sqlite3_result_int(context, static_cast<int32_t>(sum));
+}
+
 }  // namespace
+
+bool SqlRow::SkipNull() {
+  if (sqlite3_column_type(statement_, column_) != SQLITE_NULL) return false;
+  ++column_;
+  return true;
+}
 
 int64_t SqlRow::Int() { return sqlite3_column_int64(statement_, column_++); }
 
@@ -49,6 +80,8 @@ absl::StatusOr<std::unique_ptr<Database>> Database::Open(const std::filesystem::
                       SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr) != SQLITE_OK) {
     return database->LastError();
   }
+  sqlite3_create_function(database->connection_, "checksum", -1, SQLITE_UTF8 | SQLITE_DETERMINISTIC,
+                          nullptr, Checksum, nullptr, nullptr);
   sqlite3_busy_timeout(database->connection_, kBusyTimeoutMs);
   sqlite3_progress_handler(
       database->connection_, kStepsBetweenPolls,

@@ -11,6 +11,7 @@
 #include <variant>
 #include <vector>
 
+#include "absl/types/span.h"
 #include "common/cancellation.h"
 #include "common/status.h"
 
@@ -24,8 +25,9 @@ struct Blob {
   absl::string_view bytes;
 };
 
-// A borrowed value for a `?` in a statement. An empty optional is NULL.
+// A borrowed value for a `?` in a statement. The default, and an empty optional, is NULL.
 struct SqlValue {
+  SqlValue() = default;
   // NOLINTBEGIN(google-explicit-constructor): call sites list plain values.
   template <std::integral T>
   SqlValue(T number) : value(static_cast<int64_t>(number)) {}
@@ -47,6 +49,8 @@ class SqlRow {
  public:
   explicit SqlRow(sqlite3_stmt* statement) : statement_(statement) {}
 
+  // Takes the next column only if it is NULL.
+  bool SkipNull();
   int64_t Int();
   double Real();
   // TEXT or BLOB; empty for NULL. Valid while the row is.
@@ -60,9 +64,12 @@ class SqlRow {
 
 // One connection, for one thread at a time. A full disk is RESOURCE_EXHAUSTED, a damaged file
 // DATA_LOSS.
+//
+// Its SQL has the function checksum(seed, value, seed, value, ...), which gives 32 bits that stored
+// files depend on. The order of the pairs does not matter, nor does a pair whose value is NULL.
 class Database {
  public:
-  using Values = std::initializer_list<SqlValue>;
+  using Values = absl::Span<const SqlValue>;
 
   // The file must exist.
   static absl::StatusOr<std::unique_ptr<Database>> Open(const std::filesystem::path& path);

@@ -9,6 +9,9 @@
 #include "models/math/half.h"
 #include "models/math/kernels.h"
 #include "models/math/random.h"
+#include "storage/sqlite/reader.h"
+#include "storage/sqlite/schema.h"
+#include "storage/sqlite/sqlite_catalogue.h"
 #include "tests/support/expect.h"
 
 namespace akin {
@@ -72,7 +75,7 @@ std::vector<Analysis> AnalyseAll(const Analyser& analyser, const std::string& fo
 
 void WriteLargeLibrary(const std::string& path, const Analyser& analyser,
                        const std::vector<Analysis>& real, size_t count) {
-  Must(Catalogue::Open(path, [] { return WithShippedModels({}); }));
+  Must(OpenSqliteCatalogue(path, [] { return WithShippedModels({}); }));
   const auto database = Must(Database::Open(path));
   Must(database->RunScript("PRAGMA journal_mode = OFF; PRAGMA cache_size = -500000; BEGIN"));
   std::map<Role, Perturber> perturbers;
@@ -93,7 +96,7 @@ void WriteLargeLibrary(const std::string& path, const Analyser& analyser,
     }
     Must(
         database->Run("INSERT INTO sources VALUES (?, ?, 'bench', '9000000 1700000000.0 "
-                      "1700000000.0', randomblob(16), '')",
+                      "1700000000.0', randomblob(16), '', 1, 0)",
                       {id, absl::StrFormat("file:///music/%d/%d/%d.mp3", id / 50, id / 10, id)}));
     Must(database->Run(
         "INSERT INTO tracks (id, source_id, number, start_seconds, duration_seconds, recording, "
@@ -105,10 +108,13 @@ void WriteLargeLibrary(const std::string& path, const Analyser& analyser,
          Blob{real[first].genre.Serialise()}, Blob{fingerprint}}));
     for (const auto& [role, perturber] : perturbers) {
       Must(database->Run(
-          "INSERT INTO descriptors SELECT (id << 40) + ?1, id, ?1, ?2 FROM models WHERE role = ?3",
+          "INSERT INTO descriptors SELECT (id << 40) + ?1, id, ?1, ?2, NULL FROM models WHERE role "
+          "= ?3",
           {id, Blob{EncodeHalves(perturber.Make(first, second, blend, random))}, RoleName(role)}));
     }
   }
+  Must(database->RunScript("INSERT INTO unchecked VALUES (0)"));
+  Must(AddChecksums(*database));
   Must(database->RunScript("COMMIT"));
 }
 
@@ -118,12 +124,14 @@ std::vector<std::vector<TrackId>> NearestWithoutQuantising(const std::string& pa
   Matrix all;  // The track with id n is row n - 1.
   std::vector<std::pair<uint64_t, size_t>> rows_by_recording;
   const auto database = Must(Database::Open(path));
-  Must(CatalogueReader(*database).ScanDescriptors(
-      Role::kDefault, [&](const Track& track, const std::vector<float>& values) {
-        rows_by_recording.emplace_back(track.recording, all.rows());
-        all.AppendRow(values);
-        return true;
-      }));
+  Damage damage;
+  Must(SqliteReader(*database, damage, true)
+           .ScanDescriptors(Role::kDefault, 0, INT64_MAX,
+                            [&](const Track& track, const std::vector<float>& values) {
+                              rows_by_recording.emplace_back(track.recording, all.rows());
+                              all.AppendRow(values);
+                              return true;
+                            }));
   std::ranges::sort(rows_by_recording);
   Matrix sample;
   std::set<size_t> sampled;

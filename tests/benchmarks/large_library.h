@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/analysis/analyser.h"
-#include "storage/sqlite/catalogue.h"
+#include "storage/catalogue.h"
 
 namespace akin {
 

@@ -1,6 +1,8 @@
 """The page of `akin ui`, as a listener uses it."""
 
 import base64
+import contextlib
+import sqlite3
 
 from selenium.webdriver import ActionChains, Keys
 from stage import Stage, make_tune
@@ -144,3 +146,15 @@ class EmptyPageTest(Stage):
         self.server.wait()
         self.open()
         self.await_text("#alert", "No server answers")
+
+
+class DamagedPageTest(Stage):
+    def test_an_answer_that_may_not_be_whole_says_so(self):
+        self.add(make_tune(self.music / "a.wav", 110, seconds=3))
+        self.open()
+        self.await_text("#results", "a.wav")
+        self.assertFalse(self.one("#damage").is_displayed())
+        with contextlib.closing(sqlite3.connect(self.folder / "library.db")) as database, database:
+            database.execute("UPDATE tracks SET year = 1066")
+        self.open()
+        self.await_text("#damage", "library is damaged (track 1)")

@@ -35,12 +35,12 @@ TEST_F(LabelsTest, FilesAsPeopleSaveThemMeanTheSame) {
     const std::vector<Label> labels = Must(Read(text));
     ASSERT_EQ(labels.size(), 2);
     EXPECT_EQ(labels[0].path, folder_ / "rock/a, b.mp3");
-    EXPECT_EQ(FoldName(labels[0].genre), "rock");
-    EXPECT_EQ(labels[0].artist, "Björk");
+    EXPECT_EQ(FoldName(labels[0].tags[kGenre].text), "rock");
+    EXPECT_EQ(labels[0].tags[kArtist].text, "Björk");
     EXPECT_EQ(labels[0].split, Split::kTrain);
     EXPECT_EQ(labels[1].path, folder_ / "Jazz/c.OGG");
-    EXPECT_EQ(FoldName(labels[1].genre), "jazz");
-    EXPECT_EQ(labels[1].artist, "");
+    EXPECT_EQ(FoldName(labels[1].tags[kGenre].text), "jazz");
+    EXPECT_EQ(labels[1].tags[kArtist].text, "");
     EXPECT_EQ(labels[1].split, Split::kTest);
   }
 }
@@ -70,8 +70,8 @@ TEST_F(LabelsTest, FoldersNameTheGenres) {
   folder_.Write("rock/cover.jpg", "");
   const std::vector<Label> labels = Must(ReadLabelledFolders(folder_.path()));
   ASSERT_EQ(labels.size(), 2);
-  EXPECT_EQ(labels[0].genre, "Jazz");
-  EXPECT_EQ(labels[1].genre, "rock");
+  EXPECT_EQ(labels[0].tags[kGenre].text, "Jazz");
+  EXPECT_EQ(labels[1].tags[kGenre].text, "rock");
 }
 
 }  // namespace

@@ -59,7 +59,7 @@ TEST_F(RescanTest, AMovedFileKeepsItsIdAndEditsAndACopyDoesNotTakeThem) {
       Ffmpeg({"-i", old_name, "-c", "copy", "-metadata", "album=Sorted", music_ + "/new.flac"});
   fs::remove(old_name);
   EXPECT_TRUE(Holds(Rescan({"--prune"}),
-                    "1 moved), 0 tracks analysed, 2 unchanged, 0 failed, 0 tracks removed"));
+                    "1 moved), 0 tracks analysed, 2 unchanged, 0 failed, 0 tracks gone missing"));
   const Json moved = TrackOf(new_name);
   EXPECT_EQ(moved["id"], id);
   EXPECT_EQ(moved["artist"], "Edited");
@@ -79,6 +79,7 @@ TEST_F(RescanTest, IdsFollowTheAudioWhenFilesTakeEachOthersNames) {
   for (const auto& [now, before] : {std::pair(1, 0), {2, 1}, {5, 2}, {4, 3}, {3, 4}})
     EXPECT_EQ(TrackOf(name(now))["id"], ids[before]);
   EXPECT_EQ(server_.List().size(), 6);
+  EXPECT_TRUE(Holds(Rescan(), "0 files uploaded"));
 
   fs::rename(music_, folder_ / "elsewhere");
   fs::create_symlink("elsewhere", music_);
@@ -105,45 +106,46 @@ TEST_F(RescanTest, AnInterruptedScanGoesOn) {
   EXPECT_EQ(server_.List().size(), 12);
 }
 
-TEST_F(RescanTest, PruningStaysInTheNamedFolderAndOriginAndSparesEmptyFolders) {
+TEST_F(RescanTest, PruningStaysInTheNamedFolderAndOrigin) {
   Song("stays.wav", 1);
   const std::string gone = Song("album/gone.wav", 2);
-  Song("drive/a.wav", 3);
   const std::string outside = Song("../music2/a.wav", 4);
   Ask({"add", music_, outside});
   Ask({"--origin", "laptop", "add", gone});
   fs::remove_all(music_ + "/album");
   fs::remove(outside);
-  fs::rename(music_ + "/drive/a.wav", music_ + "/drive/.hidden");
 
-  EXPECT_TRUE(Holds(Rescan({"--prune", "--dry-run"}), "would remove " + gone));
+  EXPECT_TRUE(Holds(Rescan({"--prune", "--dry-run"}), "would go missing: " + gone));
   Rescan();
-  EXPECT_EQ(server_.List().size(), 5);
-  EXPECT_TRUE(Holds(Rescan({"--prune"}), "kept 1 track of " + music_ + "/drive"));
   EXPECT_EQ(server_.List().size(), 4);
+  EXPECT_TRUE(Holds(Rescan({"--prune"}), "missing: " + gone));
+  EXPECT_EQ(server_.List().size(), 3);
 
   fs::remove_all(music_);
   EXPECT_EQ(server_.Cli({"add", music_, "--prune"}).exit_status, 1);
-  folder_.Write("music/README", "The drive is not mounted.");
-  EXPECT_TRUE(Holds(Rescan({"--prune"}), "kept 2 tracks"));
-  EXPECT_EQ(server_.List().size(), 4);
-  Ask({"remove", music_});
+  EXPECT_EQ(server_.List().size(), 2);
+  EXPECT_EQ(Ask({"remove", music_}).size(), 2);
   EXPECT_EQ(server_.List().size(), 2);
 }
 
-TEST_F(RescanTest, AFailureIsListedAndNotRetriedUntilTheFileChanges) {
+TEST_F(RescanTest, ARefusalFailsOneRunAndIsNotRetriedUntilTheFileChanges) {
   Song("a.wav", 1);
   Rescan();
   folder_.Write("music/a.wav", Wav({Silence(3)}));
-  EXPECT_TRUE(Holds(Rescan(), "1 file uploaded"));
-  EXPECT_EQ(server_.List().size(), 1);
-  const std::string again = Rescan();
-  EXPECT_TRUE(Holds(again, "a.wav: the audio is silent (unchanged, so not tried again)"));
-  EXPECT_TRUE(Holds(again, "0 files uploaded"));
+  const Outcome first = server_.Cli({"add", music_});
+  EXPECT_EQ(first.exit_status, 1);
+  EXPECT_TRUE(Holds(first.err, "a.wav: the audio is silent"));
+  EXPECT_TRUE(server_.List().empty());
+  const Outcome again = server_.Cli({"add", music_});
+  EXPECT_EQ(again.exit_status, 0);
+  EXPECT_TRUE(
+      Holds(again.err,
+            "1 file refused earlier and unchanged since: see `akin failures`\n0 files uploaded"));
   EXPECT_EQ(Ask({"failures"}).at(0)["failure"], "the audio is silent");
-  EXPECT_TRUE(Holds(Rescan({"--retry"}), "1 file uploaded"));
+  EXPECT_EQ(server_.Cli({"add", music_, "--retry"}).exit_status, 1);
   Song("a.wav", 2);
   EXPECT_TRUE(Holds(Rescan(), "0 failed"));
+  EXPECT_EQ(server_.List().at(0).id(), 1);
   EXPECT_TRUE(Ask({"failures"}).empty());
   folder_.Write("music/b.mp3", "text");
   Rescan();
@@ -188,14 +190,14 @@ TEST_F(RescanTest, ACueSheetMakesAnAlbumIntoItsTracks) {
   EXPECT_EQ(TrackOf(album)["id"], tracks[0]["id"]);
   EXPECT_EQ(TrackOf(album)["title"], "Piano");
 
-  // Moved while its sheet is faulty, it cannot be sent, and must not pass for lost.
+  // Moved while its sheet is faulty, it cannot be sent, and its tracks wait.
   Ask({"tag", album, "--album", "Mine"});
   fs::create_directory(music_ + "/moved");
   for (const char* name : {"/Album.flac", "/rip.CUE"})
     fs::rename(music_ + name, music_ + "/moved" + name);
-  EXPECT_TRUE(Holds(Rescan({"--prune"}), "0 tracks removed"));
+  EXPECT_TRUE(Holds(Rescan({"--prune"}), "2 tracks gone missing"));
   fs::remove(music_ + "/moved/rip.CUE");
-  EXPECT_TRUE(Holds(Rescan(), "takes the place of 2 tracks"));
+  EXPECT_TRUE(Holds(Rescan(), "1 moved"));
   EXPECT_EQ(TrackOf(music_ + "/moved/Album.flac")["album"], "Mine");
 }
 
@@ -204,7 +206,7 @@ TEST_F(RescanTest, AnyFileNameAndTagSurvivesAndStaysText) {
                                           "two\nlines.wav", "caf\xE9.wav"};
   for (size_t i = 0; i < names.size(); ++i) Song(names[i], static_cast<int>(i));
   EXPECT_TRUE(Holds(Rescan(), "5 new"));
-  EXPECT_TRUE(Holds(Rescan({"--prune"}), "5 unchanged, 0 failed, 0 tracks removed"));
+  EXPECT_TRUE(Holds(Rescan({"--prune"}), "5 unchanged, 0 failed, 0 tracks gone missing"));
   for (const std::string& name : names) {
     EXPECT_EQ(Ask({"similar", music_ + "/" + name})[0]["neighbours"].size(), 4) << name;
   }

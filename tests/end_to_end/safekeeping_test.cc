@@ -1,5 +1,5 @@
+#include <atomic>
 #include <csignal>
-#include <set>
 #include <thread>
 
 #include "storage/sqlite/sqlite.h"
@@ -82,15 +82,29 @@ TEST_F(SafekeepingTest, ADamagedRowIsReportedSkippedAndMended) {
       "UPDATE descriptors SET vector = x'00' WHERE track_id = 3;"
       "UPDATE tracks SET title = CAST(x'FF' AS TEXT) WHERE id = 4");
   TestServer server(database_);
-  EXPECT_TRUE(Holds(server.process().Log(), "track 3 has no usable default descriptor"));
-  EXPECT_EQ(server.Cli({"similar", "1"}).Lines().size(), 1 + 2);
+  EXPECT_TRUE(Holds(server.process().Log(), "damaged (tracks 3, 4)"));
+  EXPECT_EQ(server.Cli({"similar", "1"}).Lines().size(), 1 + 1);
   EXPECT_EQ(server.List().size(), 4);
+  for (const Arguments& question : std::vector<Arguments>{{"list"},
+                                                          {"export"},
+                                                          {"info", "4"},
+                                                          {"similar", "1"},
+                                                          {"similar", "--each", "1", "2"},
+                                                          {"similar", music_ + "/1.wav"},
+                                                          {"playlist", "1"},
+                                                          {"path", "1", "2"},
+                                                          {"duplicates"}}) {
+    const Outcome outcome = server.Cli(question);
+    EXPECT_EQ(outcome.exit_status, 1) << question[0];
+    EXPECT_TRUE(Holds(outcome.err, "4), so this answer may not be whole")) << question[0];
+  }
   EXPECT_TRUE(Holds(server.Cli({"similar", "3"}).err, "akin add --again"));
   const Outcome report = server.Cli({"check"});
   EXPECT_EQ(report.exit_status, 1);
   EXPECT_TRUE(Holds(report.out, "track 3 has no usable analysis: " + music_ + "/3.wav"));
   EXPECT_TRUE(Holds(report.out, "track 4 has damaged text"));
   EXPECT_TRUE(Holds(server.Cli({"add", "--again", music_}).err, "1 track analysed"));
+  EXPECT_EQ(server.Cli({"similar", "1"}).exit_status, 0);
   EXPECT_EQ(server.Cli({"check"}).exit_status, 0);
   EXPECT_EQ(Answers(server), before);
 }
@@ -113,6 +127,11 @@ TEST_F(SafekeepingTest, ADamagedPageCostsOnlyItsOwnTracksUntilARestore) {
   EXPECT_GT(tracks.size(), 170);
   EXPECT_LT(tracks.size(), 200);
   EXPECT_EQ(tracks.back().id(), 200);
+  const Outcome exported =
+      server.Cli({"export", "--descriptor", "mcrbm", "-o", folder_ / "all.csv"});
+  EXPECT_EQ(exported.exit_status, 1);
+  EXPECT_TRUE(Holds(exported.err, "the library is damaged (tracks "));
+  EXPECT_EQ(std::ranges::count(Contents(folder_ / "all.csv"), '\n'), 1 + tracks.size());
   EXPECT_EQ(server.Cli({"similar", "1", "-k", "1000"}).Lines().size(), tracks.size());
   EXPECT_TRUE(Holds(server.Cli({"check"}).out, "the database file is damaged"));
   EXPECT_EQ(server.Cli({"restore", "--replace", backup_}).exit_status, 0);
@@ -173,20 +192,33 @@ TEST_F(SafekeepingTest, AReindexCanBeDroppedOrForcedWithoutLosingATrack) {
 TEST_F(SafekeepingTest, QueriesDuringSwitchesGetTheAnswerOfOneEdition) {
   v1::SimilarRequest query;
   query.add_seeds()->set_track_id(1);
-  std::set<std::string> answers;
+  const auto ask = [&](const TestServer& server) {
+    const auto answer = server.api().Call(query);
+    return answer.ok() ? answer->DebugString() : answer.status().ToString();
+  };
+  const TestServer fresh(folder_ / "fresh.db", {"--models", new_models_});
+  fresh.Cli({"add", "-j", "1", music_});
+  fresh.Cli({"tag", "2", "--artist", "Edited"});
+  const Arguments expected = {ask(server_), ask(fresh), ask(server_)};
+  ASSERT_NE(expected[0], expected[1]);
+
+  Arguments answers;
+  std::atomic<int> asked = 0;
   {
     const std::jthread asker([&](const std::stop_token& stop) {
-      while (!stop.stop_requested()) {
-        const auto answer = server_.api().Call(query);
-        answers.insert(answer.ok() ? answer->DebugString() : answer.status().ToString());
+      for (; !stop.stop_requested(); ++asked) {
+        if (std::string answer = ask(server_); answers.empty() || answer != answers.back())
+          answers.push_back(std::move(answer));
       }
     });
-    Ask({"backup", backup_});
-    Ask({"reindex", "--models", new_models_});
-    Ask({"restore", "--replace", backup_});
+    for (const Arguments& step : std::vector<Arguments>{{"backup", backup_},
+                                                        {"reindex", "--models", new_models_},
+                                                        {"restore", "--replace", backup_}}) {
+      Ask(step);
+      Await([&, before = asked.load()] { return asked > before + 1; });
+    }
   }
-  EXPECT_LE(answers.size(), 2);
-  for (const std::string& answer : answers) EXPECT_TRUE(Holds(answer, "neighbours"));
+  EXPECT_EQ(answers, expected);
 }
 
 }  // namespace

@@ -178,10 +178,10 @@ TEST_F(SoakTest, ManyClientsGetRightAnswersInFlatMemory) {
   });
   std::cout << calls << " calls; resident kB at each tenth: " << testing::PrintToString(resident_kb)
             << "\n";
-  // Pools and caches take a few minutes to fill.
-  if (is_long_) {
-    EXPECT_LT(resident_kb.back(), 1.1 * resident_kb[4]);
-  }
+#ifndef AKIN_SANITIZED  // Sanitizers hold on to freed memory.
+  // Pools and caches take a few minutes to fill, so the short run can only show a fast leak.
+  EXPECT_LT(resident_kb.back(), (is_long_ ? 1.1 : 1.35) * resident_kb[4]);
+#endif
   EXPECT_EQ(Must(server.api().Call(v1::CheckLibraryRequest())).fault_count(), 0);
   const Outcome end = server.process().Stop(SIGTERM);
   EXPECT_EQ(end.exit_status, 0);

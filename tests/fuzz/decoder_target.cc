@@ -29,9 +29,9 @@ bool FeedDecoderReports(const std::string& bytes) {
   shutdown(decoder.get(), SHUT_WR);
 
   const auto choose = [](const SourceInfo& info) {
-    Require(
-        ToValidUtf8(info.tags.title) == info.tags.title && info.tags.title.size() <= kMaxTagBytes,
-        "a tag is text");
+    Require(ToValidUtf8(info.tags[kTitle].text) == info.tags[kTitle].text &&
+                info.tags[kTitle].text.size() <= kMaxTagBytes,
+            "a tag is text");
     Require(info.duration_seconds >= 0 && info.audio_hash.size() == 16, "a survey is possible");
     return std::vector<TimeRange>(1);
   };
@@ -54,7 +54,7 @@ bool FeedDecoderReports(const std::string& bytes) {
 
 std::vector<std::string> DecoderSeeds() {
   v1::DecoderReport survey;
-  survey.mutable_survey()->set_title("Title");
+  for (const Attribute& attribute : kAttributes) survey.mutable_survey()->add_tags(attribute.name);
   survey.mutable_survey()->set_duration_seconds(2);
   survey.mutable_survey()->set_audio_hash(std::string(16, 'h'));
   v1::DecoderReport stretch;

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "client/collection/cue_sheet.h"
 #include "client/commands/ranges.h"
 #include "common/address.h"
+#include "common/cue_sheet.h"
 #include "common/labels.h"
 #include "common/text.h"
 #include "common/tokens.h"
@@ -32,7 +32,7 @@ bool FeedLabels(const std::string& bytes) {
   if (!labels.ok()) return false;
   for (const Label& label : *labels) {
     Require(label.path.is_absolute() && label.row > 1, "a label has a file and a row");
-    Require(ToValidUtf8(label.genre) == label.genre, "a label is UTF-8");
+    Require(ToValidUtf8(label.tags[kGenre].text) == label.tags[kGenre].text, "a label is UTF-8");
   }
   return true;
 }
@@ -42,10 +42,11 @@ bool FeedCueSheet(const std::string& bytes) {
   if (!sheet.fault.ok()) return false;
   for (const CueSheet::File& file : sheet.files) {
     double start_seconds = -1;
-    for (const v1::Cut& cut : file.cuts) {
-      Require(cut.range().start_seconds() > start_seconds, "cuts rise");
-      Require(ToValidUtf8(cut.tags().title()) == cut.tags().title(), "a title is UTF-8");
-      start_seconds = cut.range().start_seconds();
+    for (const Cut& cut : file.cuts) {
+      Require(cut.range.start_seconds > start_seconds, "cuts rise");
+      const std::string title = cut.tags[kTitle].value_or(Value()).text;
+      Require(ToValidUtf8(title) == title, "a title is UTF-8");
+      start_seconds = cut.range.start_seconds;
     }
   }
   return true;

@@ -40,7 +40,7 @@ TEST_P(FormatTest, ALongPieceIsHeardInSpreadExcerptsWithItsTags) {
   const Recording recording = Must(DecodeFile(Ffmpeg(command)));
 
   EXPECT_NEAR(recording.info.duration_seconds, 180, 0.5);
-  EXPECT_EQ(recording.info.tags.title, "Étude");
+  EXPECT_EQ(recording.info.tags[kTitle].text, "Étude");
   ASSERT_EQ(recording.sound.excerpts.size(), 6);
   EXPECT_NEAR(HeardSeconds(recording.sound), 60, 0.1);
   for (int i = 0; i < 6; ++i) EXPECT_NEAR(PitchHz(recording.sound.excerpts[i]), 350 + 150 * i, 3);
@@ -89,7 +89,10 @@ TEST_F(AudioTest, TheHashIgnoresTagsButNotAudio) {
                               "artist= Nina ", "-metadata", "album=Live", "-metadata", "genre=Jazz",
                               "-metadata", "date=1965-10-01", folder_ / "b.mp3"})))
           .info;
-  EXPECT_EQ(tagged.tags, (Tags{"", "Nina", "Live", "Jazz", 1965}));
+  Arguments values;
+  for (const Attribute* tag : {&kTitle, &kArtist, &kAlbum, &kGenre, &kYear})
+    values.push_back(tagged.tags[*tag].ToString());
+  EXPECT_EQ(values, (Arguments{"", "Nina", "Live", "Jazz", "1965"}));
   EXPECT_EQ(tagged.audio_hash, Must(DecodeFile(plain)).info.audio_hash);
   EXPECT_NE(Must(Decode(Wav({music_}))).info.audio_hash,
             Must(Decode(Wav({music_}, 16000))).info.audio_hash);

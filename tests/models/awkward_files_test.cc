@@ -74,7 +74,7 @@ TEST_F(AwkwardFileTest, CoverArtSoundLargeOrCorrupt) {
     ExpectMusic(Encode(name, {"-i", picture, "-map", "0", "-map", "1", "-c:v", "copy",
                               "-disposition:v", "attached_pic"}));
   }
-  EXPECT_EQ(ExpectMusic(Cover(12 << 20) + BareMp3(music_)).info.tags, Tags());
+  EXPECT_EQ(ExpectMusic(Cover(12 << 20) + BareMp3(music_)).info.tags, Attributes());
 }
 
 TEST_F(AwkwardFileTest, AnId3TagBeforeAFlacUnderTheWrongExtension) {
@@ -83,14 +83,15 @@ TEST_F(AwkwardFileTest, AnId3TagBeforeAFlacUnderTheWrongExtension) {
 }
 
 TEST_F(AwkwardFileTest, TagsThatAreNotUtf8OrAreHuge) {
-  const Tags id3 =
+  const Attributes id3 =
       ExpectMusic(Id3({{"TIT2", std::string("\0Caf\xE9", 5)}}) + BareMp3(music_)).info.tags;
-  EXPECT_EQ(id3.title, "Café");
-  const Tags comments = ExpectMusic(Encode("a.flac", {"-metadata", "title=Caf\xE9", "-metadata",
-                                                      "album=" + std::string(9000, 'x')}))
-                            .info.tags;
-  EXPECT_EQ(comments.title, "Caf�");
-  EXPECT_EQ(comments.album.size(), kMaxTagBytes);
+  EXPECT_EQ(id3[kTitle].text, "Café");
+  const Attributes comments =
+      ExpectMusic(Encode("a.flac", {"-metadata", "title=Caf\xE9", "-metadata",
+                                    "album=" + std::string(9000, 'x')}))
+          .info.tags;
+  EXPECT_EQ(comments[kTitle].text, "Caf�");
+  EXPECT_EQ(comments[kAlbum].text.size(), kMaxTagBytes);
 }
 
 TEST_F(AwkwardFileTest, SurroundSoundInAnyChannel) {

@@ -1,6 +1,8 @@
-#include "storage/sqlite/catalogue.h"
-
 #include "models/math/random.h"
+#include "storage/arrival.h"
+#include "storage/changes.h"
+#include "storage/sqlite/sqlite.h"
+#include "storage/sqlite/sqlite_catalogue.h"
 #include "tests/support/expect.h"
 
 namespace akin {
@@ -11,71 +13,184 @@ constexpr auto kFailedPrecondition = absl::StatusCode::kFailedPrecondition;
 class CatalogueTest : public testing::Test {
  protected:
   absl::StatusOr<std::unique_ptr<Catalogue>> Open() {
-    return Catalogue::Open(path_, [] { return ModelFiles{{Role::kMcRbm, "model bytes"}}; });
+    return OpenSqliteCatalogue(path_, [] { return ModelFiles{{Role::kMcRbm, "model bytes"}}; });
   }
 
   TempFolder folder_;
   const std::string path_ = folder_ / "library.db";
 };
 
-// What the catalogue should hold of a track.
+// A library by the simplest means. A track is one cut of one audio for good, and tags tell so.
 struct Twin {
-  TrackId id = 0;
-  std::string file_title;
-  std::optional<std::string> edited_title;
-  float descriptor = 0;
+  struct Row {
+    std::string uri;
+    int audio = 0;
+    int number = 0;
+    bool is_missing = false;
+    std::optional<std::string> edited_title;
+    std::optional<std::string> edited_album;
+
+    bool operator==(const Row&) const = default;
+  };
+  // As last stored. It has no stamp once one of its tracks has left.
+  struct File {
+    int audio = 0;
+    int cut_count = 0;
+    std::string stamp;
+    bool is_away = false;
+  };
+
+  std::vector<Row*> At(const std::string& uri, std::optional<int> audio = std::nullopt) {
+    std::vector<Row*> found;
+    for (auto& [id, row] : rows) {
+      if (row.uri == uri && row.audio == audio.value_or(row.audio)) found.push_back(&row);
+    }
+    return found;
+  }
+
+  void Leave(const Row& row) {
+    if (File& file = files[row.uri]; file.audio == row.audio) file.stamp.clear();
+  }
+
+  void Arrive(const std::string& uri, const File& file, const std::string& moved_from) {
+    for (Row* row :
+         At(uri, file.audio).empty() ? At(moved_from, file.audio) : std::vector<Row*>()) {
+      Leave(*row);
+      row->uri = uri;
+    }
+    std::vector<Row*> earlier = At(uri, file.audio);
+    if (!std::ranges::all_of(earlier, &Row::is_missing))
+      std::erase_if(earlier, [](const Row* row) { return row->is_missing; });
+    std::optional<std::string> shared = earlier.empty() ? std::nullopt : earlier[0]->edited_album;
+    for (const Row* row : earlier) {
+      if (row->edited_album != shared) shared.reset();
+    }
+    for (int number = 1; number <= file.cut_count; ++number) {
+      if (std::ranges::count(At(uri, file.audio), number, &Row::number) == 0)
+        rows[++highest_id] = {uri, file.audio, number, false, std::nullopt, shared};
+    }
+    files[uri] = file;
+    Show(uri);
+  }
+
+  void Show(const std::string& uri) {
+    for (Row* row : At(uri))
+      row->is_missing = row->audio != files[uri].audio || row->number > files[uri].cut_count;
+    files[uri].is_away = false;
+  }
+
+  std::map<TrackId, Row> rows;
+  std::map<std::string, File> files;
+  TrackId highest_id = 0;
 };
 
-TEST_F(CatalogueTest, BehavesLikeATrivialTwinUnderRandomOperations) {
-  auto catalogue = Must(Open());
-  std::map<std::pair<std::string, int>, Twin> twins;  // By URI and number.
-  TrackId highest_id = 0;
-  Random random(1);
-  for (int step = 0; step < 300; ++step) {
-    const std::string uri = absl::StrCat("it's ", random.Below(8));
-    if (random.Chance(0.65)) {
-      std::vector<NewTrack> tracks(1 + random.Below(3));
-      const auto count = static_cast<int>(tracks.size());
-      for (int number = 0; number < count; ++number) {
-        NewTrack& track = tracks[number];
-        Twin& twin = twins[{uri, number}];
-        if (twin.id == 0) twin.id = ++highest_id;
-        track.number = number;
-        track.file_tags.title = twin.file_title = absl::StrCat("title ", step);
-        if (random.Chance(0.1)) track.edits.title = twin.edited_title = absl::StrCat(step);
-        twin.descriptor = random.Below(1000);
-        track.analysis.descriptors[Role::kMcRbm] = {twin.descriptor};
+Arrival ArrivalOf(const std::string& uri, const Twin::File& file, const std::string& moved_from) {
+  Arrival arrival{
+      {{"here", uri}, file.stamp, absl::StrCat(file.audio), ""}, {}, {moved_from}, "", true};
+  for (int number = 1; number <= file.cut_count; ++number) {
+    NewTrack& track = arrival.tracks.emplace_back();
+    track.number = number;
+    track.recording = 10 * file.audio + number;
+    track.own[kTitle].text = absl::StrCat(track.recording);
+    track.analysis.descriptors[Role::kMcRbm] = {static_cast<float>(track.recording)};
+  }
+  return arrival;
+}
+
+absl::Status DoRandomly(Random& random, int step, CatalogueWriter& catalogue, Twin& twin) {
+  TrackChanges changes;
+  const auto any_uri = [&] { return absl::StrCat("it's ", random.Below(5)); };
+  const std::string uri = any_uri();
+  const std::string text = absl::StrCat(step);
+  const TrackId id = 1 + random.Below(twin.highest_id + 1);
+  const auto row = twin.rows.find(id);
+  switch (random.Below(9)) {
+    case 0: {
+      TrackEdit edit{SourceName{"here", uri}, false, {}};
+      edit.tags[kAlbum] = Value::OfName(text);
+      for (Twin::Row* each : twin.At(uri)) {
+        if (!each->is_missing) each->edited_album = text;
       }
-      twins.erase(twins.lower_bound({uri, count}), twins.lower_bound({uri, 99}));
-      Must(catalogue->PutSource({{"here", uri}, "", "", ""}, tracks));
-    } else if (const auto twin = twins.find({uri, random.Below(3)}); twin != twins.end()) {
-      EXPECT_TRUE(Fails(catalogue->RemoveTracks(std::vector{twin->second.id, highest_id + 1}),
-                        absl::StatusCode::kNotFound, "no track"));
-      Must(catalogue->RemoveTracks(std::vector{twin->second.id}));
-      twins.erase(twin);
-    } else if (random.Chance(0.3)) {
+      return Edit(catalogue, edit, changes).status();
+    }
+    case 1: {
+      TrackEdit edit{id, random.Chance(0.3), {}};
+      edit.tags[kTitle] = Value::OfName(text);
+      if (row != twin.rows.end()) row->second.edited_title = text;
+      if (row != twin.rows.end() && edit.reset) row->second.edited_album.reset();
+      EXPECT_EQ(Edit(catalogue, edit, changes).ok(), row != twin.rows.end());
+      return absl::OkStatus();
+    }
+    case 2:
+      for (Twin::Row* each : twin.At(uri)) each->is_missing = true;
+      twin.files[uri].is_away = true;
+      return MarkSource(catalogue, {"here", uri}, "", Mark::kMissing, changes);
+    case 3:
+      if (twin.files[uri].is_away && !twin.files[uri].stamp.empty()) twin.Show(uri);
+      return MarkSource(catalogue, {"here", uri}, twin.files[uri].stamp, Mark::kReturned, changes);
+    case 4:
+      EXPECT_EQ(ForgetTrack(catalogue, id, changes).ok(), row != twin.rows.end());
+      if (row != twin.rows.end()) twin.Leave(twin.rows.extract(row).mapped());
+      return absl::OkStatus();
+    default: {
+      const Twin::File file{static_cast<int>(random.Below(4)),
+                            1 + static_cast<int>(random.Below(3)), text};
+      const std::string moved_from = any_uri();
+      twin.Arrive(uri, file, moved_from);
+      return PutSource(catalogue, ArrivalOf(uri, file, moved_from), changes).status();
+    }
+  }
+}
+
+TEST_F(CatalogueTest, BehavesLikeATrivialTwinUnderMovesEditsCutsAndMissingTracks) {
+  auto catalogue = Must(Open());
+  Twin twin;
+  Random random(1);
+  for (int step = 0; step < 1500; ++step) {
+    // A write that fails must leave no trace.
+    const bool fails = random.Chance(0.1);
+    Twin after = twin;
+    const absl::Status status = catalogue->Write([&](CatalogueWriter& writer) {
+      Must(DoRandomly(random, step, writer, after));
+      return fails ? absl::CancelledError() : absl::OkStatus();
+    });
+    ASSERT_EQ(status.ok(), !fails);
+    if (!fails) twin = after;
+    if (random.Chance(0.02)) {
       catalogue.reset();
       catalogue = Must(Open());
     }
 
-    const auto snapshot = Must(catalogue->Read());
-    size_t seen = 0;
-    Must(snapshot->ScanDescriptors(Role::kMcRbm, [&](const Track& track, const auto& descriptor) {
-      const Twin& twin = twins.at({track.source.uri, track.number});
-      EXPECT_EQ(track.id, twin.id);
-      EXPECT_EQ(track.tags.title, twin.edited_title.value_or(twin.file_title));
-      EXPECT_EQ(descriptor, std::vector{twin.descriptor});
-      ++seen;
+    Damage damage;
+    const auto snapshot = Must(catalogue->Read(damage, NeverCancelled));
+    std::map<TrackId, Twin::Row> stored;
+    Must(snapshot->ScanTracks(0, [&](const Track& track) {
+      const auto text_of = [](const std::optional<Value>& edit) {
+        return edit ? std::optional(edit->text) : std::nullopt;
+      };
+      stored[track.id] = {
+          track.source.uri, static_cast<int>(track.recording / 10), track.number,
+          track.is_missing, text_of(track.edits[kTitle]),           text_of(track.edits[kAlbum])};
+      EXPECT_EQ(Must(snapshot->GetDescriptor(track.id, Role::kMcRbm, Stage::kCurrent)).at(0),
+                track.recording);
       return true;
     }));
-    ASSERT_EQ(seen, twins.size());
+    ASSERT_TRUE(stored == twin.rows) << "at step " << step;
+    ASSERT_EQ(
+        Must(snapshot->Counts()).missing_tracks,
+        std::ranges::count_if(stored, [](const auto& entry) { return entry.second.is_missing; }));
+    ASSERT_EQ(damage.Names(), "");
   }
 }
 
 TEST_F(CatalogueTest, KeepsTheModelsThatItWasCreatedWith) {
   Must(Open());
-  const auto catalogue = Must(Catalogue::Open(path_, [] { return absl::InternalError("unused"); }));
-  EXPECT_EQ(Must(Must(catalogue->Read())->Models()).at(Role::kMcRbm), "model bytes");
+  const auto catalogue =
+      Must(OpenSqliteCatalogue(path_, [] { return absl::InternalError("unused"); }));
+  Damage damage;
+  EXPECT_EQ(
+      Must(Must(catalogue->Read(damage, NeverCancelled))->Models(Stage::kCurrent)).at(Role::kMcRbm),
+      "model bytes");
   using std::filesystem::perms;
   EXPECT_EQ(std::filesystem::status(path_).permissions(), perms::owner_read | perms::owner_write);
 }

@@ -4,7 +4,9 @@
 #include <set>
 
 #include "common/parallel.h"
+#include "models/math/kernels.h"
 #include "models/math/random.h"
+#include "storage/search/ranker.h"
 #include "tests/support/expect.h"
 
 namespace akin {
@@ -12,11 +14,13 @@ namespace {
 
 constexpr size_t kRecordings = 1300;
 
-class IndexTest : public testing::Test {
+class IndexTest : public testing::TestWithParam<Metric> {
  protected:
   static Matrix MakeDescriptors() {
     Matrix descriptors(kRecordings, 12);
     Random(1).FillNormal(1, descriptors.values());
+    for (size_t row = 0; row < kRecordings && GetParam() == Metric::kCosine; ++row)
+      ScaleToUnitLength(descriptors.row(row));
     return descriptors;
   }
   static uint64_t KeyOf(size_t recording) { return Random(recording).Next(); }
@@ -67,10 +71,12 @@ class IndexTest : public testing::Test {
   }
 
   const Matrix descriptors_ = MakeDescriptors();
-  const DescriptorSpace space_ = DescriptorSpace::Fit(Metric::kL1, descriptors_);
+  const DescriptorSpace space_ = DescriptorSpace::Fit(
+      GetParam(), descriptors_,
+      GetParam() == Metric::kL1 ? HubCorrection::kStandardScore : HubCorrection::kReach);
 };
 
-TEST_F(IndexTest, AnyHistoryGivesTheAnswersOfAFreshLoad) {
+TEST_P(IndexTest, AnyHistoryGivesTheAnswersOfAFreshLoad) {
   DescriptorIndex index(space_);
   std::map<TrackId, size_t> tracks;
   Random random(2);
@@ -93,8 +99,8 @@ TEST_F(IndexTest, AnyHistoryGivesTheAnswersOfAFreshLoad) {
     DescriptorIndex fresh(space_);
     PutAll(fresh, tracks);
     const size_t seed = random.Below(kRecordings);
-    const std::vector<Match> best = index.Search(Around(seed, 10)).matches;
-    const std::vector<Match> all = fresh.Search(Around(seed, 5000)).matches;
+    const std::vector<Match> best = index.Scan(Around(seed, 10)).matches;
+    const std::vector<Match> all = fresh.Scan(Around(seed, 5000)).matches;
     ASSERT_EQ(all.size(), tracks.size());
     ASSERT_EQ(best.size(), std::min<size_t>(10, tracks.size()));
     EXPECT_TRUE(std::ranges::is_sorted(all, {}, &Match::score));
@@ -102,24 +108,28 @@ TEST_F(IndexTest, AnyHistoryGivesTheAnswersOfAFreshLoad) {
       EXPECT_EQ(best[rank].track.id, all[rank].track.id);
       EXPECT_EQ(best[rank].score, all[rank].score);
       const size_t found = tracks.at(best[rank].track.id);
-      EXPECT_FLOAT_EQ(best[rank].score,
-                      StandardScore(Distance(seed, found), PlainSpread(seed, tracks),
-                                    PlainSpread(found, tracks)));
+      const DistanceSpread a = PlainSpread(seed, tracks);
+      const DistanceSpread b = PlainSpread(found, tracks);
+      EXPECT_NEAR(best[rank].score,
+                  GetParam() == Metric::kL1
+                      ? StandardScore(Distance(seed, found), a, b)
+                      : ReachScore(Distance(seed, found), a, b, space_.typical_spread()),
+                  1e-5);
     }
   }
 }
 
-TEST_F(IndexTest, AFilterAppliesBeforeTheBestAreTaken) {
+TEST_P(IndexTest, AFilterAppliesBeforeTheBestAreTaken) {
   DescriptorIndex index(space_);
   PutAll(index, FirstTracks(500));
   SearchRequest request = Around(1, 10);
   request.accept = [](const Facets& track) { return track.id % 50 == 0; };
-  const std::vector<Match> matches = index.Search(request).matches;
+  const std::vector<Match> matches = index.Scan(request).matches;
   EXPECT_EQ(matches.size(), 10);
   for (const Match& match : matches) EXPECT_EQ(match.track.id % 50, 0);
 }
 
-TEST_F(IndexTest, SharedPassesAnswerAsLoneOnesAndSeeWholeUpdates) {
+TEST_P(IndexTest, SharedPassesAnswerAsLoneOnesAndSeeWholeUpdates) {
   const auto ranking = [](const std::vector<Match>& matches) {
     std::vector<std::pair<TrackId, float>> pairs;
     for (const Match& match : matches) pairs.emplace_back(match.track.id, match.score);
@@ -136,39 +146,56 @@ TEST_F(IndexTest, SharedPassesAnswerAsLoneOnesAndSeeWholeUpdates) {
   for (const bool present : {true, false}) {
     toggle(present);
     for (size_t seed = 0; seed < 32; ++seed)
-      allowed[seed].insert(ranking(index.Search(Around(seed, 5)).matches));
+      allowed[seed].insert(ranking(index.Scan(Around(seed, 5)).matches));
   }
   ThreadPool(33).ForEach(33, [&](size_t seed) {
     for (int round = 0; round < 40; ++round) {
       if (seed == 32) {
         toggle(round % 2 == 0);
       } else {
-        EXPECT_TRUE(allowed[seed].contains(ranking(index.Search(Around(seed, 5)).matches)));
+        EXPECT_TRUE(allowed[seed].contains(ranking(index.Scan(Around(seed, 5)).matches)));
       }
     }
   });
 }
 
-TEST_F(IndexTest, RefiningAgreesWithTheScanUpToRounding) {
+TEST_P(IndexTest, TheRankerAgreesWithTheScanUpToRoundingAndReplacesWhatIsLeftOut) {
   DescriptorIndex index(space_);
   PutAll(index, FirstTracks(500));
   SearchRequest request = Around(1, 100);
   request.seeds.push_back(Around(2, 0).seeds.front());
   request.unlike = Around(3, 0).seeds;
-  const SearchResult result = index.Search(request);
-  for (const Match& match : result.matches) {
-    EXPECT_NEAR(Refine(space_, request, result, match, descriptors_.row(match.track.id)).score,
-                match.score, 0.06);
+  const std::vector<Match> ranked = Must(RankNeighbours(index, request, [&](TrackId id) {
+    const std::span<const float> row = descriptors_.row(id);
+    return id % 2 == 0 ? std::vector(row.begin(), row.end()) : std::vector<float>();
+  }));
+  ASSERT_EQ(ranked.size(), 100);
+  EXPECT_TRUE(std::ranges::is_sorted(ranked, IsBetter));
+
+  // Each probe alone, combined as SearchRequest says.
+  std::map<TrackId, float> expected;
+  for (const size_t probe : {1, 2, 3}) {
+    for (const Match& alone : index.Scan(Around(probe, 500)).matches)
+      expected[alone.track.id] += probe == 3 ? -std::min(alone.score, 0.0F) / 2 : alone.score / 2;
+  }
+  for (const Match& match : index.Scan(request).matches)
+    EXPECT_NEAR(match.score, expected[match.track.id], 1e-5);
+  for (const Match& match : ranked) {
+    EXPECT_EQ(match.track.id % 2, 0);
+    EXPECT_NEAR(match.score, expected[match.track.id], 0.1);
   }
 }
 
-TEST_F(IndexTest, CodesKeepTheMetric) {
+TEST_P(IndexTest, CodesKeepTheMetric) {
   for (size_t i = 1; i < 20; ++i) {
     double exact = 0;
     for (size_t d = 0; d < 12; ++d) exact += std::abs(descriptors_(0, d) - descriptors_(i, d));
+    if (GetParam() == Metric::kCosine) exact = 1 - Dot(descriptors_.row(0), descriptors_.row(i));
     EXPECT_NEAR(Distance(0, i) * space_.unit(), exact, 0.02 * exact);
   }
 }
+
+INSTANTIATE_TEST_SUITE_P(Metrics, IndexTest, testing::Values(Metric::kL1, Metric::kCosine));
 
 }  // namespace
 }  // namespace akin

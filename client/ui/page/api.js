@@ -1,4 +1,4 @@
-import { find } from "./dom.js";
+import { find, tell } from "./dom.js";
 
 let running = 0;
 
@@ -35,7 +35,13 @@ export async function post(name, body) {
  * @returns {Promise<any>}
  */
 export async function call(name, body = {}) {
-  return (await post(name, body)).json();
+  const answer = await (await post(name, body)).json();
+  if (answer.damage) {
+    const notice = find("damage", "p");
+    tell(notice, new Error(answer.damage));
+    notice.hidden = false;
+  }
+  return answer;
 }
 
 /**

@@ -21,15 +21,15 @@ absl::StatusOr<Dataset> Dataset::Read(const std::vector<std::filesystem::path>& 
         std::ranges::any_of(found, [](const Label& label) { return label.split != Split::kNone; });
     for (Label& label : found) {
       if (has_splits && label.split == Split::kNone) repeats.insert(label.path);
-      label.genre = FoldName(label.genre);
-      if (label.genre.empty()) {
+      label.tags[kGenre].text = FoldName(label.tags[kGenre].text);
+      if (label.tags[kGenre].text.empty()) {
         return InvalidArgument(source.string(), ": row ", label.row, ": no genre is given");
       }
-      genres.insert(label.genre);
+      genres.insert(label.tags[kGenre].text);
       if (const auto [first, is_new] = labels.emplace(label.path, label);
-          !is_new && first->second.genre != label.genre) {
-        return InvalidArgument(label.path.string(), " is labelled both ", first->second.genre,
-                               " and ", label.genre);
+          !is_new && first->second.tags[kGenre].text != label.tags[kGenre].text) {
+        return InvalidArgument(label.path.string(), " is labelled both ",
+                               first->second.tags[kGenre].text, " and ", label.tags[kGenre].text);
       }
     }
   }
@@ -39,9 +39,9 @@ absl::StatusOr<Dataset> Dataset::Read(const std::vector<std::filesystem::path>& 
   Dataset dataset{{genres.begin(), genres.end()}, {}};
   for (const auto& [path, label] : labels) {
     const size_t genre =
-        std::ranges::lower_bound(dataset.genres, label.genre) - dataset.genres.begin();
+        std::ranges::lower_bound(dataset.genres, label.tags[kGenre].text) - dataset.genres.begin();
     dataset.files.push_back(
-        {path, genre, FoldArtist(label.artist), label.split, repeats.contains(path)});
+        {path, genre, FoldArtist(label.tags[kArtist].text), label.split, repeats.contains(path)});
   }
   return dataset;
 }

@@ -7,9 +7,9 @@
 #include "common/progress_bar.h"
 #include "common/text.h"
 #include "models/audio/decode.h"
-#include "models/distance/hub_correction.h"
 #include "models/math/random.h"
 #include "models/training/evaluation/gaussian_baseline.h"
+#include "storage/search/ranker.h"
 
 namespace akin {
 namespace {
@@ -18,7 +18,7 @@ struct HeardFile {
   uint64_t recording = 0;
   Fingerprint fingerprint;
   std::string artist_tag;
-  std::map<Role, Code> codes;
+  std::map<Role, std::vector<float>> descriptors;
   MfccGaussian gaussian;
 };
 
@@ -27,15 +27,9 @@ using Distance = std::function<float(size_t, size_t)>;
 absl::StatusOr<HeardFile> Hear(const std::filesystem::path& path, const Analyser& analyser) {
   AKIN_ASSIGN_OR_RETURN(const Recording recording, DecodeFile(path));
   AKIN_ASSIGN_OR_RETURN(const Analysis analysis, analyser.Analyse(recording.sound));
-  HeardFile heard{RecordingKey(recording.info.audio_hash, {}),
-                  analysis.fingerprint,
-                  recording.info.tags.artist,
-                  {},
-                  MfccGaussian::Fit(recording.sound)};
-  for (const auto& [role, model] : analyser.models()) {
-    heard.codes[role] = model.space.Encode(analysis.descriptors.at(role));
-  }
-  return heard;
+  return HeardFile{RecordingKey(recording.info.audio_hash, {}), analysis.fingerprint,
+                   recording.info.tags[kArtist].text, analysis.descriptors,
+                   MfccGaussian::Fit(recording.sound)};
 }
 
 // Drops the files that fail from `dataset`, and fills in missing artists from the files' tags.
@@ -63,57 +57,71 @@ std::vector<HeardFile> HearAll(const Analyser& analyser, ThreadPool& pool, Datas
   return heard;
 }
 
-// The ranking of the server, computed for a fixed set of files.
-Distance HubCorrected(const std::vector<HeardFile>& files, Role role, const DescriptorSpace& space,
-                      ThreadPool& pool) {
-  const auto raw = [&files, role, &space](size_t a, size_t b) {
-    return space.CodeDistance(files[a].codes.at(role), files[b].codes.at(role));
-  };
-  std::map<uint64_t, size_t> sample;
-  for (size_t i = 0; i < files.size(); ++i) {
-    sample.emplace(files[i].recording, i);
-    if (sample.size() > kReferenceSampleSize) sample.erase(std::prev(sample.end()));
-  }
-  std::vector<DistanceSpread> spreads(files.size());
-  pool.ForEach(files.size(), [&](size_t i) {
-    double sum = 0;
-    double sum_of_squares = 0;
-    for (const auto& [recording, reference] : sample) {
-      const double distance = raw(i, reference);
-      sum += distance;
-      sum_of_squares += distance * distance;
-    }
-    spreads[i] = SpreadOf(sample.size() - sample.count(files[i].recording), sum, sum_of_squares,
-                          space.typical_spread());
-  });
-  return [raw, &space, spreads = std::move(spreads)](size_t a, size_t b) {
-    return space.Score(raw(a, b), spreads[a], spreads[b]);
-  };
-}
+// Who may be whose neighbour, and how each system orders them.
+class Contest {
+ public:
+  Contest(const Dataset& dataset, const std::vector<HeardFile>& heard, bool artist_filter,
+          ThreadPool& pool)
+      : dataset_(dataset), heard_(heard), artist_filter_(artist_filter), pool_(pool) {}
 
-NeighbourLists Rank(const Dataset& dataset, const std::vector<HeardFile>& heard,
-                    const Distance& distance, bool artist_filter, ThreadPool& pool) {
-  NeighbourLists lists(heard.size());
-  pool.ForEach(heard.size(), [&](size_t query) {
-    const std::string& artist = dataset.files[query].artist;
-    std::vector<std::tuple<float, uint64_t, size_t>> candidates;
-    for (size_t other = 0; other < heard.size(); ++other) {
-      const bool same_artist = !artist.empty() && dataset.files[other].artist == artist;
-      if (heard[other].recording == heard[query].recording || (artist_filter && same_artist)) {
-        continue;
+  // A baseline.
+  NeighbourLists Rank(const Distance& distance) const {
+    NeighbourLists lists(heard_.size());
+    pool_.ForEach(heard_.size(), [&](size_t query) {
+      std::vector<std::tuple<float, uint64_t, size_t>> candidates;
+      for (size_t other = 0; other < heard_.size(); ++other) {
+        if (MayPair(query, other))
+          candidates.emplace_back(distance(query, other), heard_[other].recording, other);
       }
-      candidates.emplace_back(distance(query, other), heard[other].recording, other);
-    }
-    std::ranges::make_heap(candidates, std::greater());
-    for (; !candidates.empty() && lists[query].size() < kMaxVoters; candidates.pop_back()) {
-      std::ranges::pop_heap(candidates, std::greater());
-      const size_t other = std::get<2>(candidates.back());
-      if (!heard[query].fingerprint.Matches(heard[other].fingerprint))
-        lists[query].push_back(other);
-    }
-  });
-  return lists;
-}
+      std::ranges::make_heap(candidates, std::greater());
+      for (; !candidates.empty() && lists[query].size() < kMaxVoters; candidates.pop_back()) {
+        std::ranges::pop_heap(candidates, std::greater());
+        const size_t other = std::get<2>(candidates.back());
+        if (!AreCopies(query, other)) lists[query].push_back(other);
+      }
+    });
+    return lists;
+  }
+
+  // A model, as a server with these files would. A file's number is its id.
+  NeighbourLists Rank(Role role, const DescriptorSpace& space) const {
+    DescriptorIndex index(space);
+    index.Update([&](DescriptorIndex::Draft& draft) {
+      for (TrackId id = 0; id < std::ssize(heard_); ++id) {
+        draft.Put({.id = id, .recording = heard_[id].recording},
+                  space.Encode(heard_[id].descriptors.at(role)));
+      }
+    });
+    NeighbourLists lists(heard_.size());
+    pool_.ForEach(heard_.size(), [&](size_t query) {
+      const SearchRequest request{{{heard_[query].descriptors.at(role), heard_[query].recording}},
+                                  {},
+                                  kMaxVoters,
+                                  [&](const Facets& track) { return MayPair(query, track.id); }};
+      const auto matches = RankNeighbours(index, request, [&](TrackId id) {
+        return AreCopies(query, id) ? std::vector<float>() : heard_[id].descriptors.at(role);
+      });
+      for (const Match& match : matches.value()) lists[query].push_back(match.track.id);
+    });
+    return lists;
+  }
+
+ private:
+  bool MayPair(size_t query, size_t other) const {
+    const std::string& artist = dataset_.files[query].artist;
+    return heard_[other].recording != heard_[query].recording &&
+           !(artist_filter_ && !artist.empty() && dataset_.files[other].artist == artist);
+  }
+  // Too slow to ask of every pair.
+  bool AreCopies(size_t a, size_t b) const {
+    return heard_[a].fingerprint.Matches(heard_[b].fingerprint);
+  }
+
+  const Dataset& dataset_;
+  const std::vector<HeardFile>& heard_;
+  const bool artist_filter_;
+  ThreadPool& pool_;
+};
 
 }  // namespace
 
@@ -128,19 +136,19 @@ absl::StatusOr<NeighbourReport> EvaluateNeighbours(Dataset dataset, const Analys
   if (heard.size() < 2) return FailedPrecondition("fewer than two files can be heard");
 
   NeighbourReport report{dataset.genres, heard.size(), {}};
-  const auto score = [&](const std::string& name, const Distance& distance) {
-    const NeighbourLists lists = Rank(dataset, heard, distance, protocol.artist_filter, pool);
+  const Contest contest(dataset, heard, protocol.artist_filter, pool);
+  const auto score = [&](const std::string& name, const NeighbourLists& lists) {
     report.systems.emplace_back(name, ScoreNeighbours(dataset, lists, protocol.queries));
   };
-  score("random", [](size_t a, size_t b) { return Random(a, b).Uniform(); });
+  score("random", contest.Rank([](size_t a, size_t b) { return Random(a, b).Uniform(); }));
   if (report.systems.front().second.query_count == 0) {
     return FailedPrecondition("no query has a neighbour by another artist; try --no-artist-filter");
   }
-  score("mvg-mfcc", [&](size_t a, size_t b) {
+  score("mvg-mfcc", contest.Rank([&](size_t a, size_t b) {
     return SymmetricDivergence(heard[a].gaussian, heard[b].gaussian);
-  });
+  }));
   for (const auto& [role, model] : analyser.models()) {
-    score(RoleName(role), HubCorrected(heard, role, model.space, pool));
+    score(RoleName(role), contest.Rank(role, model.space));
   }
   return report;
 }

@@ -69,7 +69,7 @@ class Extractor {
       }
       AKIN_ASSIGN_OR_RETURN(const Recording recording, DecodeFile(path));
       features.set_audio_hash(recording.info.audio_hash);
-      features.set_artist(FoldArtist(recording.info.tags.artist));
+      features.set_artist(FoldArtist(recording.info.tags[kArtist].text));
       features.set_seconds(SecondsOf(recording.sound));
       Random random(RecordingKey(recording.info.audio_hash, {}));
       AddClip(recording.sound, features);

@@ -1,4 +1,4 @@
-#include "client/collection/cue_sheet.h"
+#include "common/cue_sheet.h"
 
 #include <optional>
 
@@ -8,7 +8,6 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "common/limits.h"
 #include "common/text.h"
 
 namespace akin {
@@ -63,7 +62,7 @@ class Parser {
     } else if (command == "INDEX") {
       ReadIndex(line);
     } else {
-      ReadTag(command, CleanText(Unquoted(line), kMaxTagBytes));
+      ReadTag(command, std::string(Unquoted(line)));
     }
   }
 
@@ -75,7 +74,7 @@ class Parser {
 
  private:
   struct OpenTrack {
-    v1::Cut cut;
+    Cut cut;
     size_t line = 0;
     bool is_audio = true;
     // Where its INDEX 01 is, which may be in a later file than its TRACK line.
@@ -94,8 +93,8 @@ class Parser {
     }
     last_number_ = number;
     track_ = OpenTrack{{}, line_, !absl::StartsWith(TakeWord(rest), "MODE"), std::nullopt};
-    track_->cut.set_number(number);
-    *track_->cut.mutable_tags() = album_;
+    track_->cut.number = number;
+    track_->cut.tags = album_;
   }
 
   void ReadIndex(absl::string_view rest) {
@@ -106,33 +105,35 @@ class Parser {
     if (!track_ || sheet_.files.empty()) return Fail(line_, "an INDEX before any FILE and TRACK");
     if (track_->file) return Fail(line_, "a second INDEX 01 in one track");
     track_->file = sheet_.files.size() - 1;
-    track_->cut.mutable_range()->set_start_seconds(*start);
+    track_->cut.range.start_seconds = *start;
   }
 
   void ReadTag(const std::string& command, const std::string& value) {
-    if (value.empty()) return;
-    v1::TagEdits& tags = track_ ? *track_->cut.mutable_tags() : album_;
-    if (command == "TITLE") track_ ? tags.set_title(value) : tags.set_album(value);
-    if (command == "PERFORMER") tags.set_artist(value);
-    if (command == "REM GENRE" || command == "GENRE") tags.set_genre(value);
-    if (command == "REM DATE" && YearOf(value) != 0) tags.set_year(YearOf(value));
+    const auto set = [&](const Attribute& attribute) {
+      if (Value tag = Value::OfTag(attribute, value); tag.is_known())
+        (track_ ? track_->cut.tags : album_)[attribute] = std::move(tag);
+    };
+    if (command == "TITLE") set(track_ ? kTitle : kAlbum);
+    if (command == "PERFORMER") set(kArtist);
+    if (command == "REM GENRE" || command == "GENRE") set(kGenre);
+    if (command == "REM DATE") set(kYear);
   }
 
   void EndTrack() {
     if (!track_ || !track_->is_audio) return;
     if (!track_->file) return Fail(track_->line, "this track has no INDEX 01");
-    std::vector<v1::Cut>& cuts = sheet_.files[*track_->file].cuts;
-    const double start = track_->cut.range().start_seconds();
+    std::vector<Cut>& cuts = sheet_.files[*track_->file].cuts;
+    const double start = track_->cut.range.start_seconds;
     if (!cuts.empty()) {
-      if (start <= cuts.back().range().start_seconds())
+      if (start <= cuts.back().range.start_seconds)
         Fail(track_->line, "this track does not start after the one before");
-      cuts.back().mutable_range()->set_end_seconds(start);
+      cuts.back().range.end_seconds = start;
     }
     cuts.push_back(std::move(track_->cut));
   }
 
   CueSheet sheet_;
-  v1::TagEdits album_;
+  TagEdits album_;
   std::optional<OpenTrack> track_;
   int last_number_ = 0;
   size_t line_ = 0;

@@ -1,0 +1,122 @@
+#include "storage/changes.h"
+
+namespace akin {
+namespace {
+
+absl::StatusOr<std::vector<Track>> TargetsOf(const CatalogueReader& catalogue,
+                                             const TrackEdit& edit) {
+  if (const auto* name = std::get_if<SourceName>(&edit.target))
+    return catalogue.PresentTracksOf(*name);
+  AKIN_ASSIGN_OR_RETURN(Track track, catalogue.GetTrack(std::get<TrackId>(edit.target)));
+  return std::vector{std::move(track)};
+}
+
+// Whether `mark` changes if a track is missing.
+absl::StatusOr<bool> Turns(const CatalogueReader& catalogue, const Source& source,
+                           const Track& track, Mark mark) {
+  if (mark != Mark::kReturned) return mark != Mark::kAway && !track.is_missing;
+  // Those that an earlier version of the file left behind stay missing.
+  AKIN_ASSIGN_OR_RETURN(const auto stamp, catalogue.EarlierStamp(track.id, source.audio_hash));
+  return track.is_missing && stamp == source.stamp;
+}
+
+}  // namespace
+
+absl::StatusOr<bool> Edit(CatalogueWriter& catalogue, const TrackEdit& edit,
+                          TrackChanges& changes) {
+  AKIN_ASSIGN_OR_RETURN(std::vector<Track> tracks, TargetsOf(catalogue.read(), edit));
+  if (tracks.empty()) return false;
+  for (Track& track : tracks) {
+    if (edit.reset) {
+      track.edits = {};
+      track.has_damaged_edits = false;
+    }
+    Apply(edit.tags, track.edits);
+  }
+  AKIN_ASSIGN_OR_RETURN(const Source source, SourceOf(catalogue.read(), tracks.front()));
+  AKIN_RETURN_IF_ERROR(catalogue.Save(source, tracks));
+  changes.written.insert(changes.written.end(), tracks.begin(), tracks.end());
+  return true;
+}
+
+bool MayReturn(const Source& source, const std::string& stamp) {
+  return source.is_away && source.failure.empty() && !stamp.empty() && source.stamp == stamp;
+}
+
+absl::Status MarkSource(CatalogueWriter& catalogue, const SourceName& name,
+                        const std::string& stamp, Mark mark, TrackChanges& changes) {
+  AKIN_ASSIGN_OR_RETURN(const auto found, catalogue.read().FindSource(name));
+  if (!found || (!stamp.empty() && stamp != found->source.stamp)) return absl::OkStatus();
+  Source source = found->source;
+  if (mark == Mark::kReturned && !MayReturn(source, stamp)) return absl::OkStatus();
+  AKIN_ASSIGN_OR_RETURN(std::vector<Track> tracks, catalogue.read().TracksOf(name));
+  if (mark == Mark::kMissing && tracks.empty()) return catalogue.DeleteSource(name);
+
+  for (Track& track : tracks) {
+    AKIN_ASSIGN_OR_RETURN(const bool turns, Turns(catalogue.read(), source, track, mark));
+    if (!turns) continue;
+    track.is_missing = !track.is_missing;
+    if (track.is_missing) AKIN_RETURN_IF_ERROR(catalogue.SaveEarlierAudio(track.id, source));
+    changes.written.push_back(track);
+  }
+  source.is_away = mark == Mark::kAway || mark == Mark::kMissing;
+  // A stamp must stand either for a refusal, or for tracks that kReturned can bring back.
+  const bool is_refused = !source.failure.empty();
+  if (mark == (is_refused ? Mark::kMissing : Mark::kUnreadable)) source.stamp = source.failure = "";
+  return catalogue.Save(source, tracks);
+}
+
+absl::Status PutFailure(CatalogueWriter& catalogue, const SourceName& name,
+                        const std::string& stamp, const std::string& failure) {
+  AKIN_ASSIGN_OR_RETURN(const auto found, catalogue.read().FindSource(name));
+  Source source = found.value_or(SourceSummary()).source;
+  source.name = name;
+  source.stamp = stamp;
+  source.failure = failure;
+  return catalogue.Save(source, {});
+}
+
+absl::Status ForgetTrack(CatalogueWriter& catalogue, TrackId id, TrackChanges& changes) {
+  AKIN_ASSIGN_OR_RETURN(const Track track, catalogue.read().GetTrack(id));
+  AKIN_ASSIGN_OR_RETURN(const Source source, SourceOf(catalogue.read(), track));
+  AKIN_ASSIGN_OR_RETURN(const bool was_in_file,
+                        HasHadAudio(catalogue.read(), track, source, source.audio_hash));
+  AKIN_RETURN_IF_ERROR(catalogue.DeleteTrack(id));
+  changes.forgotten.push_back(id);
+  return TidySource(catalogue, track.source, was_in_file);
+}
+
+absl::Status ForgetSource(CatalogueWriter& catalogue, const SourceName& name,
+                          TrackChanges& changes) {
+  AKIN_ASSIGN_OR_RETURN(const std::vector<Track> tracks, catalogue.read().TracksOf(name));
+  for (const Track& track : tracks) changes.forgotten.push_back(track.id);
+  return catalogue.DeleteSource(name);
+}
+
+absl::StatusOr<bool> HasHadAudio(const CatalogueReader& catalogue, const Track& track,
+                                 const Source& source, const std::string& audio_hash) {
+  if (!track.is_missing && source.audio_hash == audio_hash) return true;
+  AKIN_ASSIGN_OR_RETURN(const auto stamp, catalogue.EarlierStamp(track.id, audio_hash));
+  return stamp.has_value();
+}
+
+absl::Status TidySource(CatalogueWriter& catalogue, const SourceName& name, bool was_in_file) {
+  AKIN_ASSIGN_OR_RETURN(auto found, catalogue.read().FindSource(name));
+  if (!found) return absl::OkStatus();
+  Source& source = found->source;
+  if (found->present_count + found->missing_count == 0) {
+    if (source.failure.empty() || source.is_away) return catalogue.DeleteSource(name);
+    source.audio_hash.clear();
+  } else if (was_in_file && source.failure.empty()) {
+    source.stamp.clear();
+  }
+  return catalogue.Save(source, {});
+}
+
+absl::StatusOr<Source> SourceOf(const CatalogueReader& catalogue, const Track& track) {
+  AKIN_ASSIGN_OR_RETURN(auto found, catalogue.FindSource(track.source));
+  if (!found) return DataLoss("the file name of track ", track.id, " is damaged");
+  return std::move(found->source);
+}
+
+}  // namespace akin

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <variant>
+
+#include "storage/catalogue.h"
+
+// The writes that need no audio. Each adds what it did to `changes`.
+
+namespace akin {
+
+struct TrackEdit {
+  std::variant<TrackId, SourceName> target;
+  // Drops the earlier edits first.
+  bool reset = false;
+  TagEdits tags;
+};
+
+// Whether it found a track: NOT_FOUND for an unknown id, and false for a source that has none.
+absl::StatusOr<bool> Edit(CatalogueWriter& catalogue, const TrackEdit& edit, TrackChanges& changes);
+
+// As MarkSourcesRequest in akin.proto has them.
+enum class Mark { kAway, kMissing, kUnreadable, kReturned };
+
+// Whether kReturned would bring a source's tracks back.
+bool MayReturn(const Source& source, const std::string& stamp);
+// Only tracks that go missing or return count as written. A source that is unknown, or has another
+// stamp than a given one, is passed over.
+absl::Status MarkSource(CatalogueWriter& catalogue, const SourceName& name,
+                        const std::string& stamp, Mark mark, TrackChanges& changes);
+
+// Remembers why the file with this stamp was refused, and leaves its tracks alone.
+absl::Status PutFailure(CatalogueWriter& catalogue, const SourceName& name,
+                        const std::string& stamp, const std::string& failure);
+
+// NOT_FOUND for an unknown id.
+absl::Status ForgetTrack(CatalogueWriter& catalogue, TrackId id, TrackChanges& changes);
+// With its tracks. An unknown one is passed over.
+absl::Status ForgetSource(CatalogueWriter& catalogue, const SourceName& name,
+                          TrackChanges& changes);
+
+// The steps below are shared with arrival.cc.
+
+// Whether a track of `source` has this audio, or has had it.
+absl::StatusOr<bool> HasHadAudio(const CatalogueReader& catalogue, const Track& track,
+                                 const Source& source, const std::string& audio_hash);
+// After a track has left a source: that goes with its last track, unless it is a refusal, and must
+// be sent again if the track `was_in_file` as last stored.
+absl::Status TidySource(CatalogueWriter& catalogue, const SourceName& name, bool was_in_file);
+// Of a track that has been read.
+absl::StatusOr<Source> SourceOf(const CatalogueReader& catalogue, const Track& track);
+
+}  // namespace akin
