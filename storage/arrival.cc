@@ -149,8 +149,9 @@ class Placement {
   }
 
   TagEdits SharedEdits() const {
-    const auto goes_on = [&](const Candidate& each) { return each.is_taken && IsHere(each); };
-    const bool is_replaced = std::ranges::any_of(candidates_, goes_on);
+    const bool is_replaced = std::ranges::any_of(candidates_, [&](const Candidate& each) {
+      return each.is_taken && IsHere(each) && each.is_of_latest;
+    });
     std::vector<const Track*> earlier;
     for (const bool are_missing : {false, true}) {
       for (const Candidate& each : candidates_) {

@@ -145,11 +145,15 @@ TEST_F(MissingTest, AnAlbumCaughtHalfWrittenInAnyWayLosesNothing) {
 }
 
 TEST_F(MissingTest, ANewEncodingTakesOverWhereThereIsOneCandidate) {
-  for (const char* name : {"a/x.mp3", "b/x.mp3"}) Encode(name, 1);
-  for (const char* name : {"c/y.mp3", "d/y.mp3"}) Encode(name, 2);
-  Encode("e/stays.mp3", 3);
-  Encode("f/z.mp3", 4);
-  AddAndEdit();
+  for (const auto& [name, seed] : {std::pair("a/x.mp3", 1),
+                                   {"b/x.mp3", 1},
+                                   {"c/y.mp3", 2},
+                                   {"d/y.mp3", 2},
+                                   {"e/stays.mp3", 3},
+                                   {"f/z.mp3", 4}}) {
+    Encode(name, seed);
+    AddAndEdit();
+  }
   for (const char* name : {"a", "b", "c", "d", "f"}) fs::remove_all(music_ + "/" + name);
   Encode("b/x.flac", 1);
   Encode("g/either.flac", 2);

@@ -1,4 +1,5 @@
 #include <csignal>
+#include <span>
 
 #include "storage/sqlite/sqlite.h"
 #include "tests/support/frozen.h"

@@ -30,7 +30,7 @@ struct File {
   double share = 1;
   double sheet_share = 1;
   // Where it was at the last scan and with which first id, if it has only been renamed since.
-  std::optional<std::pair<std::string, int64_t>> seen;
+  std::optional<std::pair<std::string, int64_t>> seen = std::nullopt;
 
   bool is_whole() const { return share == 1 && (song != kAlbum || sheet_share == 1); }
 };
@@ -286,7 +286,7 @@ class Walk {
   std::string log_;
 };
 
-TEST(WalkTest, NoIdOrEditIsLostOrHandedToOtherAudio) {
+TEST(RandomWalkTest, NoIdOrEditIsLostOrHandedToOtherAudio) {
   const bool is_long = std::getenv("AKIN_SOAK") != nullptr;
   const char* data = is_long ? std::getenv("AKIN_DATA") : nullptr;
   const TempFolder folder;
@@ -296,8 +296,9 @@ TEST(WalkTest, NoIdOrEditIsLostOrHandedToOtherAudio) {
     const std::string source =
         data == nullptr
             ? folder.Write("source.wav", Wav({Music(static_cast<Style>(song % 3), song, 9)}))
-            : Must(FindAudioFiles({std::string(data) + "/gtzan6"}, [](auto&&...) {
-              })).at(100 * song + 7);
+            : Must(FindAudioFiles({std::string(data) + "/gtzan6"}, [](auto&&...) {}))
+                  .at(100 * song + 7)
+                  .string();
     for (std::vector<std::string>* songs : {&titled, &untitled}) {
       const std::string tag =
           songs == &titled ? absl::StrCat("title=Song ", song, ", ") : "comment=";

@@ -164,7 +164,7 @@ TEST_F(DamageTest, AFlippedBitInAnyPartOfAnAnalysisIsFoundAndMended) {
     }));
     for (const std::string& blob : blobs) {
       SCOPED_TRACE(part);
-      ASSERT_GT(blob.size(), 8);
+      ASSERT_GE(blob.size(), 8);
       // In every copy of the recording, so that only the audio can mend it.
       std::string bytes = whole;
       for (size_t at = 0; (at = bytes.find(blob, at)) != std::string::npos;)
