@@ -23,8 +23,13 @@ pkg_check_modules(seccomp REQUIRED IMPORTED_TARGET libseccomp)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 find_library(CSV_LIBRARY csv REQUIRED)
-find_library(DNNL_LIBRARY dnnl REQUIRED)
 find_library(LINEAR_LIBRARY linear REQUIRED)
 find_library(SVM_LIBRARY svm REQUIRED)
 find_library(GRPC_REFLECTION_LIBRARY grpc++_reflection REQUIRED)
 find_program(GRPC_CPP_PLUGIN grpc_cpp_plugin REQUIRED)
+
+# Other processors multiply matrices with Eigen: see models/math/products.h.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  find_library(DNNL_LIBRARY dnnl REQUIRED)
+  set(DNNL_LIBRARIES ${DNNL_LIBRARY} -l:libgomp.so.1)
+endif()

@@ -1,6 +1,6 @@
 akin_folder(models/math
   PUBLIC absl::strings
-  PRIVATE Eigen3::Eigen PkgConfig::avutil PkgConfig::highway ${DNNL_LIBRARY} -l:libgomp.so.1)
+  PRIVATE Eigen3::Eigen PkgConfig::avutil PkgConfig::highway ${DNNL_LIBRARIES})
 # Lets the compiler vectorise plain loops, square roots and marked sums.
 target_compile_options(akin_models_math PUBLIC -O3 -fno-math-errno -fno-trapping-math -fopenmp-simd
                        -Wno-psabi)

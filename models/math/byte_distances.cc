@@ -4,10 +4,10 @@
 #include <cstdlib>
 
 #include "models/math/aligned.h"
+#include "models/math/highway_targets.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "models/math/byte_distances.cc"
-#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_AVX3_DL)
 #include <hwy/foreach_target.h>
 
 #include <hwy/highway.h>

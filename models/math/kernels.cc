@@ -6,11 +6,11 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "models/math/highway_targets.h"
 #include "models/math/lanes.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "models/math/kernels.cc"
-#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_AVX3_DL)
 #include <hwy/foreach_target.h>
 
 #include <hwy/contrib/math/math-inl.h>

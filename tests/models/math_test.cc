@@ -1,3 +1,5 @@
+#include "models/math/highway_targets.h"
+// Comes after the choice of targets.
 #include <hwy/targets.h>
 
 #include <cmath>
@@ -11,6 +13,7 @@
 #include "models/math/fft.h"
 #include "models/math/half.h"
 #include "models/math/kernels.h"
+#include "models/math/products.h"
 #include "models/math/random.h"
 #include "models/training/mcrbm/initialisation.h"
 #include "tests/support/expect.h"
@@ -56,7 +59,7 @@ TEST(KernelsTest, FunctionsMatchTheStandardLibraryAtEveryLength) {
   }
 }
 
-// Runs `check` with each instruction set that the machine has, down to that of any x86-64.
+// Runs `check` with each instruction set that the machine has, down to the baseline.
 void OnEveryTarget(const std::function<void()>& check) {
   for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
     SCOPED_TRACE(hwy::TargetName(target));
@@ -113,6 +116,35 @@ TEST(MatrixTest, ProductsMatchPlainLoops) {
       for (size_t i = 0; i < 19; ++i) sum += a(r, i) * b(i, c);
       EXPECT_NEAR(plain(r, c), sum, 1e-5);
       EXPECT_NEAR(flipped(r, c), sum, 1e-5);
+    }
+  }
+}
+
+// It stands behind Multiply only on some processors, and is tested on all.
+TEST(MatrixTest, EigensProductMatchesPlainLoopsInEveryLayout) {
+  const Matrix values = RandomMatrix(60, 60, 1);
+  const auto at = [](const Operand& x, size_t r, size_t c) {
+    return x.transposed ? x.view.row(c)[r] : x.view.row(r)[c];
+  };
+  // The rows of these views overlap, as those of stacked frames do.
+  const auto operand = [&](size_t rows, size_t cols, bool transposed) {
+    if (transposed) std::swap(rows, cols);
+    return Operand{{values.values().data(), rows, cols, 11}, transposed};
+  };
+  for (const auto& [rows, cols] : {std::pair<size_t, size_t>{23, 17}, {1, 17}, {23, 1}}) {
+    for (int layout = 0; layout < 4; ++layout) {
+      const Operand a = operand(rows, 40, layout / 2 == 1);
+      const Operand b = operand(40, cols, layout % 2 == 1);
+      Matrix fresh(rows, cols, NAN);
+      Matrix added(rows, cols, 3);
+      ProductByEigen(a, b, 1, 0, fresh.values());
+      ProductByEigen(a, b, -2, 1, added.values());
+      for (size_t i = 0; i < rows * cols; ++i) {
+        double sum = 0;
+        for (size_t k = 0; k < 40; ++k) sum += at(a, i / cols, k) * at(b, k, i % cols);
+        EXPECT_NEAR(fresh.values()[i], sum, 1e-4) << layout;
+        EXPECT_NEAR(added.values()[i], 3 - 2 * sum, 1e-4) << layout;
+      }
     }
   }
 }
