@@ -15,7 +15,7 @@ struct Excerpting {
   // Up to this length a stretch is heard whole. No sound is longer.
   int whole_seconds = 63;
 
-  auto operator<=>(const Excerpting&) const = default;
+  auto operator<=>(const Excerpting&) const = default;  // NOLINT(modernize-use-nullptr)
 
   // An excerpt is long enough for every model, and the excerpts of a stretch do not overlap.
   bool IsValid() const {
