@@ -47,7 +47,7 @@ bool FeedDecoderReports(const std::string& bytes) {
   };
   const absl::Status status = DecoderSession(server.get(), std::chrono::seconds(60), NeverCancelled)
                                   .Run(server.get(), {choose, hear});
-  Require(status.ok() || absl::IsInvalidArgument(status) || IsDecoderFailure(status),
+  Require(status.ok() || absl::IsInvalidArgument(status) || HasCause(status, Cause::kDecoder),
           "a job gets a verdict");
   return status.ok();
 }
