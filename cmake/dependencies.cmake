@@ -1,4 +1,4 @@
-# Everything comes from Debian 12's packages, listed in deploy/packages.txt.
+# Everything comes from Debian's packages, listed in deploy/packages.txt.
 find_package(Threads REQUIRED)
 find_package(Protobuf REQUIRED)
 find_package(absl CONFIG REQUIRED)

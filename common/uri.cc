@@ -1,7 +1,6 @@
 #include "common/uri.h"
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
 
@@ -34,7 +33,7 @@ std::optional<std::filesystem::path> PathOfUri(const std::string& uri) {
   for (size_t i = kScheme.size(); i < uri.size(); ++i) {
     if (uri[i] == '%' && i + 2 < uri.size() && absl::ascii_isxdigit(uri[i + 1]) &&
         absl::ascii_isxdigit(uri[i + 2])) {
-      path += absl::HexStringToBytes(uri.substr(i + 1, 2));
+      path += static_cast<char>(std::stoi(uri.substr(i + 1, 2), nullptr, 16));
       i += 2;
     } else {
       path += uri[i];
