@@ -231,7 +231,6 @@ absl::Status Connection::Send(const Method& method, const Message& header,
       if (!piece.ok()) attempt.context().TryCancel();
       return piece.value_or(nullptr);
     };
-    // The read that finds the end of the stream leaves the response as it is.
     return attempt.Stream(PathOf(method), next, response, [&] { channel_->NoteDamage(response); });
   });
   return reading.ok() ? status : reading;

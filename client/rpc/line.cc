@@ -85,7 +85,9 @@ grpc::Status Line::Attempt::Unary(const std::string& path, const Message& reques
 grpc::Status Line::Attempt::Stream(const std::string& path,
                                    const std::function<const Message*()>& next, Message& response,
                                    const std::function<void()>& visit) {
-  const auto call = Stub(line_.channel_).PrepareCall(&context_, path, &queue_);
+  // Left to gRPC, a message that cannot be parsed would pass for the end of the stream.
+  const auto call = grpc::TemplatedGenericStub<Message, grpc::ByteBuffer>(line_.channel_)
+                        .PrepareCall(&context_, path, &queue_);
   call->StartCall(this);
   bool is_open = Await();
   while (is_open) {
@@ -99,16 +101,20 @@ grpc::Status Line::Attempt::Stream(const std::string& path,
     is_open = Await();
     if (is_open) ++line_.progress_;
   }
-  while (true) {
-    call->Read(&response, this);
+  bool is_malformed = false;
+  while (!is_malformed) {
+    grpc::ByteBuffer bytes;
+    call->Read(&bytes, this);
     if (!Await()) break;
     ++line_.progress_;
-    visit();
+    is_malformed = !grpc::SerializationTraits<Message>::Deserialize(&bytes, &response).ok();
+    if (!is_malformed) visit();
   }
+  if (is_malformed) context_.TryCancel();
   grpc::Status status;
   call->Finish(&status, this);
   Await();
-  return status;
+  return is_malformed ? grpc::Status(grpc::INTERNAL, "the server's answer is malformed") : status;
 }
 
 }  // namespace akin

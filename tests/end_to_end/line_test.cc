@@ -1,3 +1,6 @@
+#include <grpcpp/security/server_credentials.h>
+#include <grpcpp/server_builder.h>
+
 #include "tests/support/watched_server.h"
 
 namespace akin {
@@ -42,6 +45,36 @@ TEST_F(LineTest, AClientWaitsBeyondItsPatienceForAServerThatIsAlive) {
   v1::AddRequest::Header header;
   header.mutable_source()->set_uri("test:slow");
   EXPECT_TRUE(Fails(server_->api().Upload(header, song_), StatusCode::kInternal, "decoder hung"));
+}
+
+// Sends a group, and then one that no client can parse.
+class GarblingService final : public v1::Akin::Service {
+  grpc::Status FindDuplicates(grpc::ServerContext* /*context*/,
+                              const v1::FindDuplicatesRequest* /*request*/,
+                              grpc::ServerWriter<v1::TrackList>* writer) override {
+    v1::TrackList group;
+    writer->Write(group);
+    group.add_tracks()->set_title("not UTF-8: \xFF");
+    writer->Write(group);
+    return grpc::Status::OK;
+  }
+};
+
+TEST_F(LineTest, AMalformedAnswerDoesNotPassForTheEndOfAStream) {
+  GarblingService service;
+  int port = 0;
+  const auto server = grpc::ServerBuilder()
+                          .AddListeningPort("127.0.0.1:0", grpc::InsecureServerCredentials(), &port)
+                          .RegisterService(&service)
+                          .BuildAndStart();
+  ConnectionOptions options;
+  options.address = absl::StrCat("127.0.0.1:", port);
+  int groups = 0;
+  const absl::Status status =
+      Must(Connection::Create(options))
+          .Call(v1::FindDuplicatesRequest(), [&](const v1::TrackList& /*group*/) { ++groups; });
+  EXPECT_TRUE(Fails(status, StatusCode::kInternal, "malformed"));
+  EXPECT_EQ(groups, 1);
 }
 
 TEST_F(LineTest, TheSystemsResolverFindsTheServer) {
