@@ -74,7 +74,15 @@ TEST_F(UpgradeTest, AFullDiskAtAnyPointLosesNothing) {
     command.insert(command.end(), command_.begin(), command_.end());
     return command;
   };
-  EXPECT_TRUE(Holds(Execute(with_room(33'000)).err, "disk is full"));
+  {
+    // An open reader keeps the log from being emptied, so the room ends among the new tables.
+    const auto reader = Must(Database::Open(database_));
+    Must(
+        reader->RunScript("PRAGMA journal_mode = WAL; UPDATE sources SET stamp = 'other' WHERE id "
+                          "< 1000; BEGIN; SELECT * FROM edition"));
+    const Process server(with_room(std::filesystem::file_size(database_ + "-wal") + 10'000));
+    EXPECT_EQ(server.AwaitLine(database_), ": the server's disk is full");
+  }
   EXPECT_EQ(Progress(), -1);
   {
     const Process server(with_room(300'000));
