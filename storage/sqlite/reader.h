@@ -5,12 +5,23 @@
 
 namespace akin {
 
+// What was found when the file was opened.
+struct Soundness {
+  // Until AddChecksums has finished, a part without a checksum must be taken on trust.
+  bool has_all_checksums = true;
+  // As HasSoundNames. Otherwise, not finding a name proves nothing.
+  bool has_sound_names = true;
+};
+
+// Whether the index of sources' names agrees with their table. No row's checksum can show that an
+// entry of it is lost.
+bool HasSoundNames(Database& database);
+
 // On a connection that the caller keeps to itself meanwhile.
 class SqliteReader : public CatalogueReader {
  public:
-  // Until AddChecksums has finished, a part without a checksum must be taken on trust.
-  SqliteReader(Database& database, Damage& damage, bool has_all_checksums)
-      : database_(database), damage_(damage), has_all_checksums_(has_all_checksums) {}
+  SqliteReader(Database& database, Damage& damage, Soundness state = {})
+      : database_(database), damage_(damage), state_(state) {}
 
   // reader.cc
   absl::StatusOr<ModelFiles> Models(Stage stage) const override;
@@ -63,13 +74,11 @@ class SqliteReader : public CatalogueReader {
                               const std::function<bool(Track, SqlRow&)>& visit) const;
   // Notes the tracks from `first` to `last` that have descriptors and are not among `seen`.
   absl::Status NoteUnseen(TrackId first, TrackId last, std::vector<TrackId> seen) const;
-  // DATA_LOSS unless a search of the index of names can be trusted to have ended in the right
-  // place.
-  absl::Status CheckNamesAround(const SourceName& name) const;
+  void NoteIfNamesAreDamaged() const;
 
   Database& database_;
   Damage& damage_;
-  const bool has_all_checksums_;
+  const Soundness state_;
 };
 
 }  // namespace akin

@@ -1,12 +1,7 @@
-#include "absl/strings/match.h"
 #include "storage/sqlite/reader.h"
 
 namespace akin {
 namespace {
-
-// The entries `i` of the index of names, each beside the row `s` that it points to.
-constexpr char kNamesWithRows[] = " FROM sources i LEFT JOIN sources s NOT INDEXED ON s.id = i.id ";
-constexpr char kNamesAgree[] = "SELECT i.uri IS s.uri AND i.origin IS s.origin";
 
 constexpr char kSummary[] = R"sql(
     s.origin, s.uri, s.stamp, s.audio_hash, s.failure, s.survey_version, s.is_away,
@@ -38,36 +33,35 @@ SourceSummary ReadSummary(SqlRow& row) {
           static_cast<int>(row.Int())};
 }
 
-absl::Status DamagedNames() {
-  return DataLoss("the library's file names are damaged; run `akin check`");
-}
-
 }  // namespace
 
-absl::Status SqliteReader::CheckNamesAround(const SourceName& name) const {
-  for (const char* side :
-       {">= (?, ?) ORDER BY i.uri, i.origin", "< (?, ?) ORDER BY i.uri DESC, i.origin DESC"}) {
-    AKIN_ASSIGN_OR_RETURN(
-        const auto agree,
-        database_.QueryInt(
-            absl::StrCat(kNamesAgree, kNamesWithRows, "WHERE (i.uri, i.origin) ", side, " LIMIT 1"),
-            {name.uri, name.origin}));
-    if (agree == 0) return DamagedNames();
-  }
-  return absl::OkStatus();
+bool HasSoundNames(Database& database) {
+  const auto sum_of = [&](const char* way) {
+    return database.QueryInt(
+        absl::StrCat("SELECT sum(checksum(id, uri, -id, origin)) FROM sources ", way));
+  };
+  const auto in_table = sum_of("NOT INDEXED");
+  return in_table.ok() && in_table == sum_of("INDEXED BY sqlite_autoindex_sources_1");
+}
+
+void SqliteReader::NoteIfNamesAreDamaged() const {
+  if (!state_.has_sound_names) damage_.NotePart("its file names");
 }
 
 absl::StatusOr<std::optional<SourceSummary>> SqliteReader::FindSource(
     const SourceName& name) const {
-  static const std::string sql =
-      absl::StrCat("SELECT ", kSummary, kNamesWithRows, "WHERE i.uri = ? AND i.origin = ?");
+  // The index `i` and the row `s` each have the name, and must agree.
+  static const std::string sql = absl::StrCat(
+      "SELECT ", kSummary, " FROM sources i LEFT JOIN sources s NOT INDEXED ON s.id = i.id ",
+      "WHERE i.uri = ? AND i.origin = ?");
   AKIN_ASSIGN_OR_RETURN(std::vector<SourceSummary> found,
                         database_.QueryAll(sql, {name.uri, name.origin}, ReadSummary));
   if (found.empty()) {
-    AKIN_RETURN_IF_ERROR(CheckNamesAround(name));
+    NoteIfNamesAreDamaged();
     return std::nullopt;
   }
-  if (found.front().source.name != name) return DamagedNames();
+  if (found.front().source.name != name)
+    return DataLoss("the library's file names are damaged; run `akin check`");
   return std::move(found.front());
 }
 
@@ -103,25 +97,10 @@ absl::StatusOr<std::vector<std::string>> SqliteReader::UrisOfAudio(
 
 absl::StatusOr<std::vector<int64_t>> SqliteReader::SourceIdsUnder(
     const std::string& uri_prefix) const {
-  std::vector<int64_t> ids;
-  // The end is found here and not by the query, which a damaged entry would end early.
-  absl::Status status = database_.Query(
-      absl::StrCat(kNamesAgree, ", i.id, i.uri", kNamesWithRows, "WHERE i.uri >= ? ORDER BY i.uri"),
-      {uri_prefix}, [&](SqlRow row) {
-        const bool is_sound = row.Int() != 0;
-        const int64_t id = row.Int();
-        if (!is_sound) damage_.NotePart("its file names");
-        if (!absl::StartsWith(row.Bytes(), uri_prefix)) return !is_sound;
-        ids.push_back(id);
-        return true;
-      });
-  status.Update(CheckNamesAround({"", uri_prefix}));
-  if (absl::IsDataLoss(status)) {
-    damage_.NotePart("its file names");
-  } else {
-    AKIN_RETURN_IF_ERROR(status);
-  }
-  return ids;
+  NoteIfNamesAreDamaged();
+  return database_.QueryAll("SELECT id FROM sources WHERE uri >= ? AND uri < ?",
+                            {uri_prefix, EndOfPrefix(uri_prefix)},
+                            [](SqlRow& row) { return row.Int(); });
 }
 
 }  // namespace akin

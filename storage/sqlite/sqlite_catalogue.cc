@@ -4,6 +4,8 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
+#include <atomic>
+
 #include "common/files.h"
 #include "storage/sqlite/schema.h"
 #include "storage/sqlite/writer.h"
@@ -17,12 +19,8 @@ constexpr size_t kMaxIdleReaders = 32;
 
 class SqliteCatalogue : public Catalogue {
  public:
-  SqliteCatalogue(fs::path path, UniqueFd lock, std::unique_ptr<Database> writer,
-                  bool has_all_checksums)
-      : path_(std::move(path)),
-        lock_(std::move(lock)),
-        has_all_checksums_(has_all_checksums),
-        writer_(std::move(writer)) {}
+  SqliteCatalogue(fs::path path, UniqueFd lock, std::unique_ptr<Database> writer, Soundness state)
+      : path_(std::move(path)), lock_(std::move(lock)), state_(state), writer_(std::move(writer)) {}
 
   absl::StatusOr<std::unique_ptr<const CatalogueReader>> Read(
       Damage& damage, IsCancelled is_cancelled) const override {
@@ -37,7 +35,7 @@ class SqliteCatalogue : public Catalogue {
 
   absl::Status Write(const std::function<absl::Status(CatalogueWriter&)>& work) override {
     const absl::MutexLock lock(&writer_mutex_);
-    SqliteWriter writer(*writer_, has_all_checksums_);
+    SqliteWriter writer(*writer_, state_);
     return writer_->Transact([&] { return work(writer); });
   }
 
@@ -58,13 +56,15 @@ class SqliteCatalogue : public Catalogue {
 
     const absl::MutexLock lock(&writer_mutex_);
     Damage damage;
-    AKIN_ASSIGN_OR_RETURN(const TrackId theirs, SqliteReader(*other, damage, true).HighestId());
+    AKIN_ASSIGN_OR_RETURN(const TrackId theirs, SqliteReader(*other, damage).HighestId());
     // Damage here must not stand in the way of its own repair.
-    const TrackId ours = SqliteReader(*writer_, damage, true).HighestId().value_or(0);
+    const TrackId ours = SqliteReader(*writer_, damage).HighestId().value_or(0);
     AKIN_RETURN_IF_ERROR(other->Run("DELETE FROM sqlite_sequence"));
     AKIN_RETURN_IF_ERROR(
         other->Run("INSERT INTO sqlite_sequence VALUES ('tracks', ?)", {std::max(theirs, ours)}));
-    return writer_->Become(*other);
+    AKIN_RETURN_IF_ERROR(writer_->Become(*other));
+    state_ = Soundness();
+    return absl::OkStatus();
   }
 
  private:
@@ -72,7 +72,7 @@ class SqliteCatalogue : public Catalogue {
   class Snapshot : public SqliteReader {
    public:
     Snapshot(const SqliteCatalogue& owner, std::unique_ptr<Database> database, Damage& damage)
-        : SqliteReader(*database, damage, owner.has_all_checksums_),
+        : SqliteReader(*database, damage, owner.state_),
           owner_(owner),
           connection_(std::move(database)) {}
 
@@ -100,7 +100,7 @@ class SqliteCatalogue : public Catalogue {
   const fs::path path_;
   // Closing any descriptor of the file drops SQLite's locks, so this one is closed last.
   const UniqueFd lock_;
-  const bool has_all_checksums_;
+  std::atomic<Soundness> state_;
 
   absl::Mutex writer_mutex_;
   const std::unique_ptr<Database> writer_ ABSL_PT_GUARDED_BY(writer_mutex_);
@@ -131,12 +131,11 @@ absl::StatusOr<std::unique_ptr<Catalogue>> OpenSqliteCatalogue(
   AKIN_ASSIGN_OR_RETURN(std::unique_ptr<Database> writer, Database::Open(path));
   AKIN_RETURN_IF_ERROR(PrepareSchema(*writer, first_models));
   // On a full disk the library still answers, and the next start goes on.
-  const bool has_all_checksums = AddChecksums(*writer).ok();
+  const Soundness state{AddChecksums(*writer).ok(), HasSoundNames(*writer)};
   // A file that was copied here has the permissions of the copy. Not every file system has any.
   for (const char* suffix : {"", "-wal", "-shm"})
     chmod((RealPath(path) += suffix).c_str(), kPrivateMode);
-  return std::make_unique<SqliteCatalogue>(path, std::move(lock), std::move(writer),
-                                           has_all_checksums);
+  return std::make_unique<SqliteCatalogue>(path, std::move(lock), std::move(writer), state);
 }
 
 }  // namespace akin

@@ -26,7 +26,7 @@ std::string PartColumns(absl::string_view key, absl::string_view blob) {
 bool SqliteReader::IsSound(SqlRow& row) const {
   const std::optional<int64_t> stored = row.SkipNull() ? std::nullopt : std::optional(row.Int());
   const int64_t computed = row.Int();
-  return stored ? stored == computed : !has_all_checksums_;
+  return stored ? stored == computed : !state_.has_all_checksums;
 }
 
 Track SqliteReader::ReadTrack(SqlRow& row) const {

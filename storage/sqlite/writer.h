@@ -7,8 +7,8 @@ namespace akin {
 // Within a transaction that the caller runs.
 class SqliteWriter : public CatalogueWriter {
  public:
-  SqliteWriter(Database& database, bool has_all_checksums)
-      : database_(database), reader_(database, damage_, has_all_checksums) {}
+  SqliteWriter(Database& database, Soundness state)
+      : database_(database), reader_(database, damage_, state) {}
 
   const CatalogueReader& read() const override { return reader_; }
 

@@ -125,7 +125,7 @@ std::vector<std::vector<TrackId>> NearestWithoutQuantising(const std::string& pa
   std::vector<std::pair<uint64_t, size_t>> rows_by_recording;
   const auto database = Must(Database::Open(path));
   Damage damage;
-  Must(SqliteReader(*database, damage, true)
+  Must(SqliteReader(*database, damage)
            .ScanDescriptors(Role::kDefault, 0, INT64_MAX,
                             [&](const Track& track, const std::vector<float>& values) {
                               rows_by_recording.emplace_back(track.recording, all.rows());

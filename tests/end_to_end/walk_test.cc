@@ -160,6 +160,7 @@ class Walk {
           Rename(name, "a/swap.flac");
           Rename(other, name);
           Rename("a/swap.flac", other);
+          vacated_.pop_back();
         }
         return;
       case 4:
