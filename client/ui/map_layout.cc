@@ -31,10 +31,11 @@ MatrixXf Affinities(const MatrixXf& points) {
     const ArrayXf gaps = affinities.col(i).maxCoeff() - affinities.col(i).array();
     float low = 0.01F;
     float high = 1e4F;
-    ArrayXf shares;
+    ArrayXf shares(count);
     for (int step = 0; step < 16; ++step) {
       const float sharpness = std::sqrt(low * high);
-      shares = (-sharpness * gaps).max(-40).exp();
+      // Assigning to a block cannot resize, of which GCC 12 warns falsely on Arm.
+      shares.head(count) = (-sharpness * gaps).max(-40).exp();
       shares(i) = 0;
       const float sum = shares.sum();
       shares /= sum;
