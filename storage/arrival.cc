@@ -17,6 +17,7 @@ struct Candidate {
   Track track;
   // Where it is, as before the arrival.
   Source source;
+  std::set<std::string> audio;
   bool has_had_this_audio = false;
   // It was in its file as that was last stored.
   bool is_of_latest = false;
@@ -41,11 +42,9 @@ class Placement {
   bool IsHere(const Candidate& candidate) const { return candidate.source.name == name(); }
 
   absl::StatusOr<Candidate> Consider(Track track, const Source& source) const {
-    AKIN_ASSIGN_OR_RETURN(const bool has_had,
-                          HasHadAudio(read(), track, source, arrival_.source.audio_hash));
-    AKIN_ASSIGN_OR_RETURN(const bool is_of_latest,
-                          HasHadAudio(read(), track, source, source.audio_hash));
-    return Candidate{std::move(track), source, has_had, is_of_latest};
+    AKIN_ASSIGN_OR_RETURN(const auto audio, AudioOf(read(), track, source));
+    return Candidate{std::move(track), source, audio, audio.contains(arrival_.source.audio_hash),
+                     audio.contains(source.audio_hash)};
   }
 
   // Those that are not missing come first, so that they are preferred.
@@ -61,13 +60,27 @@ class Placement {
     return candidates;
   }
 
+  // With the tracks that have had its audio go those that it lost earlier, as when it was cut
+  // short.
+  static void KeepThoseOfThisFile(std::list<Candidate>& candidates) {
+    std::set<std::string> versions;
+    for (const Candidate& each : candidates) {
+      if (each.has_had_this_audio) versions.insert(each.audio.begin(), each.audio.end());
+    }
+    candidates.remove_if([&](const Candidate& each) {
+      const auto is_a_version = [&](const std::string& hash) { return versions.contains(hash); };
+      return !each.has_had_this_audio &&
+             !(each.track.is_missing && std::ranges::any_of(each.audio, is_a_version));
+    });
+  }
+
   absl::Status Gather() {
     AKIN_ASSIGN_OR_RETURN(candidates_, CandidatesAt(name().uri));
     if (std::ranges::any_of(candidates_, &Candidate::has_had_this_audio)) return absl::OkStatus();
     is_displacing_ = !arrival_.displaced_uri.empty();
     for (const std::string& uri : arrival_.moved_from) {
       AKIN_ASSIGN_OR_RETURN(std::list<Candidate> theirs, CandidatesAt(uri));
-      theirs.remove_if([](const Candidate& each) { return !each.has_had_this_audio; });
+      KeepThoseOfThisFile(theirs);
       if (theirs.empty()) continue;
       candidates_.splice(candidates_.end(), theirs);
       placed_.has_moved = true;

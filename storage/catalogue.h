@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
 #include <span>
 
@@ -51,9 +52,8 @@ class CatalogueReader {
   virtual absl::Status ScanLooseTracks(
       const std::string& origin, double least_seconds, double most_seconds,
       const std::function<void(TrackId, const Fingerprint&)>& visit) const = 0;
-  // The stamp that a track's file had when the track parted with this audio, if it ever has.
-  virtual absl::StatusOr<std::optional<std::string>> EarlierStamp(
-      TrackId id, const std::string& audio_hash) const = 0;
+  // The hash of each audio that a track has parted with, and the stamp that its file then had.
+  virtual absl::StatusOr<std::map<std::string, std::string>> EarlierAudio(TrackId id) const = 0;
 
   // The parts of an analysis, of a track that exists. One that no model has made is empty.
   virtual absl::StatusOr<std::vector<float>> GetDescriptor(TrackId id, Role role,

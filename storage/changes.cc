@@ -16,8 +16,8 @@ absl::StatusOr<bool> Turns(const CatalogueReader& catalogue, const Source& sourc
                            const Track& track, Mark mark) {
   if (mark != Mark::kReturned) return mark != Mark::kAway && !track.is_missing;
   // Those that an earlier version of the file left behind stay missing.
-  AKIN_ASSIGN_OR_RETURN(const auto stamp, catalogue.EarlierStamp(track.id, source.audio_hash));
-  return track.is_missing && stamp == source.stamp;
+  AKIN_ASSIGN_OR_RETURN(auto stamps, catalogue.EarlierAudio(track.id));
+  return track.is_missing && stamps[source.audio_hash] == source.stamp;
 }
 
 }  // namespace
@@ -79,11 +79,10 @@ absl::Status PutFailure(CatalogueWriter& catalogue, const SourceName& name,
 absl::Status ForgetTrack(CatalogueWriter& catalogue, TrackId id, TrackChanges& changes) {
   AKIN_ASSIGN_OR_RETURN(const Track track, catalogue.read().GetTrack(id));
   AKIN_ASSIGN_OR_RETURN(const Source source, SourceOf(catalogue.read(), track));
-  AKIN_ASSIGN_OR_RETURN(const bool was_in_file,
-                        HasHadAudio(catalogue.read(), track, source, source.audio_hash));
+  AKIN_ASSIGN_OR_RETURN(const auto audio, AudioOf(catalogue.read(), track, source));
   AKIN_RETURN_IF_ERROR(catalogue.DeleteTrack(id));
   changes.forgotten.push_back(id);
-  return TidySource(catalogue, track.source, was_in_file);
+  return TidySource(catalogue, track.source, audio.contains(source.audio_hash));
 }
 
 absl::Status ForgetSource(CatalogueWriter& catalogue, const SourceName& name,
@@ -93,11 +92,13 @@ absl::Status ForgetSource(CatalogueWriter& catalogue, const SourceName& name,
   return catalogue.DeleteSource(name);
 }
 
-absl::StatusOr<bool> HasHadAudio(const CatalogueReader& catalogue, const Track& track,
-                                 const Source& source, const std::string& audio_hash) {
-  if (!track.is_missing && source.audio_hash == audio_hash) return true;
-  AKIN_ASSIGN_OR_RETURN(const auto stamp, catalogue.EarlierStamp(track.id, audio_hash));
-  return stamp.has_value();
+absl::StatusOr<std::set<std::string>> AudioOf(const CatalogueReader& catalogue, const Track& track,
+                                              const Source& source) {
+  AKIN_ASSIGN_OR_RETURN(const auto earlier, catalogue.EarlierAudio(track.id));
+  std::set<std::string> hashes;
+  for (const auto& [hash, stamp] : earlier) hashes.insert(hash);
+  if (!track.is_missing) hashes.insert(source.audio_hash);
+  return hashes;
 }
 
 absl::Status TidySource(CatalogueWriter& catalogue, const SourceName& name, bool was_in_file) {

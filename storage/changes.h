@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <variant>
 
 #include "storage/catalogue.h"
@@ -40,9 +41,9 @@ absl::Status ForgetSource(CatalogueWriter& catalogue, const SourceName& name,
 
 // The steps below are shared with arrival.cc.
 
-// Whether a track of `source` has this audio, or has had it.
-absl::StatusOr<bool> HasHadAudio(const CatalogueReader& catalogue, const Track& track,
-                                 const Source& source, const std::string& audio_hash);
+// The hash of each audio that a track of `source` has or has had.
+absl::StatusOr<std::set<std::string>> AudioOf(const CatalogueReader& catalogue, const Track& track,
+                                              const Source& source);
 // After a track has left a source: that goes with its last track, unless it is a refusal, and must
 // be sent again if the track `was_in_file` as last stored.
 absl::Status TidySource(CatalogueWriter& catalogue, const SourceName& name, bool was_in_file);

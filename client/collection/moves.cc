@@ -45,14 +45,20 @@ std::vector<std::optional<size_t>> TraceMoves(const std::vector<Sighting>& now,
   using StampPart = absl::string_view (*)(absl::string_view);
   const StampPart whole = [](absl::string_view stamp) { return stamp; };
   const StampPart none = [](absl::string_view /*stamp*/) { return absl::string_view(); };
-  for (const StampPart part_of : {whole, &SizeAndTimeOf, none}) {
+  struct Pass {
+    StampPart part_of;
+    bool takes_missing;
+  };
+  for (const Pass pass :
+       {Pass{whole, true}, {SizeAndTimeOf, false}, {SizeAndTimeOf, true}, {none, true}}) {
     for (ptrdiff_t parts = deepest; parts >= 0; --parts) {
       const auto key_of = [&](const Sighting& file) {
-        return std::pair(part_of(file.stamp), LastParts(file.uri, parts));
+        return std::pair(pass.part_of(file.stamp), LastParts(file.uri, parts));
       };
       std::map<std::pair<absl::string_view, absl::string_view>, Places> alike;
       for (size_t i = 0; i < before.size(); ++i) {
-        if (!is_taken[i]) alike[key_of(before[i])].emplace(before[i].uri, i);
+        if (!is_taken[i] && (pass.takes_missing || !before[i].is_missing))
+          alike[key_of(before[i])].emplace(before[i].uri, i);
       }
       for (size_t i = 0; i < now.size(); ++i) {
         const auto places = origins[i] ? alike.end() : alike.find(key_of(now[i]));

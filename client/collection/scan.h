@@ -34,6 +34,8 @@ absl::string_view SizeAndTimeOf(absl::string_view stamp);
 struct Sighting {
   std::string uri;
   std::string stamp;
+  // Its tracks have gone missing since.
+  bool is_missing = false;
 };
 
 struct ScanResult {

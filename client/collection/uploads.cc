@@ -48,7 +48,7 @@ absl::Status AnswerForAudio(const Client& client, const std::string& audio_id,
       const bool is_missing = source.track_count() == 0;
       const auto successor = is_missing ? questions.end() : questions.find(source.uri());
       if (!is_missing && successor == questions.end() && !HasLeft(source.uri())) continue;
-      vacated.push_back({source.uri(), source.stamp()});
+      vacated.push_back({source.uri(), source.stamp(), is_missing});
       successors.push_back(successor == questions.end() ? nullptr : &successor->second);
     }
     return absl::OkStatus();

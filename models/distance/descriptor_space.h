@@ -23,9 +23,6 @@ using CodeView = std::span<const uint8_t>;
 // distances are integers: sums of them are exact, and so do not depend on the order of adding.
 class DescriptorSpace {
  public:
-  // Fits the byte range and the typical distance to two or more descriptors, one a row.
-  static DescriptorSpace Fit(Metric metric, const Matrix& descriptors,
-                             HubCorrection correction = HubCorrection::kStandardScore);
   static absl::StatusOr<DescriptorSpace> FromProto(const v1::DescriptorSpace& proto,
                                                    size_t dimensions);
   void ToProto(v1::DescriptorSpace& proto) const;
@@ -76,6 +73,9 @@ class DescriptorSpace {
   }
 
  private:
+  friend DescriptorSpace FitSpace(Metric metric, const Matrix& descriptors,
+                                  HubCorrection correction);
+
   DescriptorSpace() = default;
 
   Metric metric_ = Metric::kL1;

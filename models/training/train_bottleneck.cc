@@ -3,9 +3,9 @@
 #include "akin/v1/model.pb.h"
 #include "common/text.h"
 #include "models/analysis/sound_steps.h"
-#include "models/distance/descriptor_space.h"
 #include "models/features/spectra.h"
 #include "models/format/model_file.h"
+#include "models/training/corpus/fit_space.h"
 #include "models/training/files/sealed_files.h"
 #include "models/training/genre/pipeline.h"
 #include "models/training/reports/html_report.h"
@@ -28,7 +28,7 @@ DescriptorSpace FitSpace(const GenreClassifier& classifier, const GenreData& dat
     std::ranges::copy(BottleneckDescriptor(classifier.Features(data.store.Read(clips[i].frames))),
                       descriptors.row(i).begin());
   });
-  return DescriptorSpace::Fit(Metric::kCosine, descriptors);
+  return FitSpace(Metric::kCosine, descriptors);
 }
 
 }  // namespace

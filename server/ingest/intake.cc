@@ -114,9 +114,8 @@ class Intake {
       response_.set_outcome(v1::AddResponse::UPDATED);
       AKIN_ASSIGN_OR_RETURN(const Source before, SourceOf(catalogue, tracks.front()));
       for (const Track& track : tracks) {
-        AKIN_ASSIGN_OR_RETURN(const bool has_had,
-                              HasHadAudio(catalogue, track, before, source_.audio_hash));
-        if (has_had) return absl::OkStatus();
+        AKIN_ASSIGN_OR_RETURN(const auto audio, AudioOf(catalogue, track, before));
+        if (audio.contains(source_.audio_hash)) return absl::OkStatus();
       }
     }
     is_asking_ = header_.ask_about_moves();

@@ -40,8 +40,7 @@ class SqliteReader : public CatalogueReader {
   absl::Status ScanLooseTracks(
       const std::string& origin, double least_seconds, double most_seconds,
       const std::function<void(TrackId, const Fingerprint&)>& visit) const override;
-  absl::StatusOr<std::optional<std::string>> EarlierStamp(
-      TrackId id, const std::string& audio_hash) const override;
+  absl::StatusOr<std::map<std::string, std::string>> EarlierAudio(TrackId id) const override;
   absl::StatusOr<std::vector<float>> GetDescriptor(TrackId id, Role role,
                                                    Stage stage) const override;
   absl::StatusOr<GenrePrediction> GetPrediction(TrackId id, Stage stage) const override;

@@ -202,14 +202,15 @@ absl::Status SqliteReader::ScanLooseTracks(
                          });
 }
 
-absl::StatusOr<std::optional<std::string>> SqliteReader::EarlierStamp(
-    TrackId id, const std::string& audio_hash) const {
-  AKIN_ASSIGN_OR_RETURN(
-      std::vector<std::string> stamps,
-      database_.QueryAll("SELECT stamp FROM earlier_audio WHERE track_id = ? AND audio_hash = ?",
-                         {id, Blob{audio_hash}}, [](SqlRow& row) { return row.Text(); }));
-  if (stamps.empty()) return std::nullopt;
-  return std::move(stamps.front());
+absl::StatusOr<std::map<std::string, std::string>> SqliteReader::EarlierAudio(TrackId id) const {
+  std::map<std::string, std::string> stamps;
+  AKIN_RETURN_IF_ERROR(database_.Query(
+      "SELECT audio_hash, stamp FROM earlier_audio WHERE track_id = ?", {id}, [&](SqlRow row) {
+        std::string& stamp = stamps[row.Text()];
+        stamp = row.Text();
+        return true;
+      }));
+  return stamps;
 }
 
 }  // namespace akin

@@ -13,6 +13,12 @@ TEST(MovesTest, TimesCountMoreThanPaths) {
             (Origins{1, 0}));
 }
 
+TEST(MovesTest, OfTwoPlacesThatAFileHasHadTheLaterCounts) {
+  EXPECT_EQ(
+      TraceMoves({{"/a/x", "9 1.0 7.0"}}, {{"/b/x", "9 1.0 1.0", true}, {"/c/y", "9 1.0 2.0"}}),
+      (Origins{1}));
+}
+
 TEST(MovesTest, TheEndOfAPathCountsMoreThanItsStart) {
   EXPECT_EQ(TraceMoves({{"/p/b/x", "1"}, {"/q/a/x", "2"}}, {{"/p/a/x", "3"}, {"/q/b/x", "4"}}),
             (Origins{1, 0}));

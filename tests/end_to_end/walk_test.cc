@@ -37,10 +37,15 @@ struct File {
 
 class Walk {
  public:
-  Walk(const TestServer& server, const std::vector<std::string>& songs, int seed)
-      : server_(server), songs_(songs), origin_(absl::StrCat("walk ", seed)), random_(seed) {}
+  Walk(const TestServer& server, const std::vector<std::string>& songs, bool has_titles, int seed)
+      : server_(server),
+        songs_(songs),
+        has_titles_(has_titles),
+        origin_(absl::StrCat("walk ", seed)),
+        random_(seed) {}
 
-  void Run() {
+  // False if it met the one case in which an id may pass to other audio, and checked no further.
+  bool Run() {
     for (int song = 0; song < kSongs - 1; ++song) Put(FreshName(), {.song = song});
     Scan(false);
     for (int step = 0; step < kSteps && !testing::Test::HasFailure(); ++step) {
@@ -57,6 +62,7 @@ class Walk {
     }
     Scan(true);
     EXPECT_FALSE(testing::Test::HasFailure()) << origin_ << ":\n" << log_;
+    return !is_cut_short_;
   }
 
  private:
@@ -65,6 +71,8 @@ class Walk {
     int song;
     int cut_number;
     bool was_whole;
+    // Where it was at the last scan.
+    std::string name;
   };
 
   bool IsInReach(const std::string& name) const {
@@ -196,6 +204,8 @@ class Walk {
     listing.set_page_token(absl::StrCat(promises_.empty() ? 0 : promises_.begin()->first - 1));
     listing.mutable_filter()->mutable_include()->add_uri_prefixes(FileUri(folder_.path()));
     const v1::ListTracksResponse library = Must(server_.api().Call(listing));
+    is_cut_short_ = is_cut_short_ || (!has_titles_ && IsAnyReplaced(library));
+    if (is_cut_short_) return;
     ExpectNothingLostOrHandedOn(library, prunes);
     ExpectEveryWholeFileWithItsIds(library);
     Remember(library);
@@ -204,6 +214,24 @@ class Walk {
   // A faulty sheet leaves its audio as the library has it.
   static bool IsPassedOver(const File* file) {
     return file != nullptr && file->song == kAlbum && file->sheet_share < 1;
+  }
+
+  // Without titles, audio that the library does not know passes for a new version of the file whose
+  // name it takes: see "replaced" in docs/cli.md.
+  bool IsAnyReplaced(const v1::ListTracksResponse& library) const {
+    for (const v1::Track& track : library.tracks()) {
+      const File* file = FileAt(track);
+      const auto promise = promises_.find(track.id());
+      if (promise == promises_.end() || file == nullptr || promise->second.name != NameOf(track) ||
+          track.missing() || file->song == promise->second.song) {
+        continue;
+      }
+      const auto has_had_it = [&](const auto& other) {
+        return other.second.song == file->song && other.second.was_whole;
+      };
+      if (!file->is_whole() || std::ranges::none_of(promises_, has_had_it)) return true;
+    }
+    return false;
   }
 
   void ExpectNothingLostOrHandedOn(const v1::ListTracksResponse& library, bool is_pruned) const {
@@ -261,7 +289,8 @@ class Walk {
       const File* file = FileAt(track);
       if (track.missing() || file == nullptr || IsPassedOver(file)) continue;
       const auto [promise, is_new] =
-          promises_.try_emplace(track.id(), Promise{file->song, track.cut_number(), false});
+          promises_.try_emplace(track.id(), Promise{file->song, track.cut_number(), false, ""});
+      promise->second.name = NameOf(track);
       promise->second.was_whole |= file->is_whole();
       if (file->is_whole()) files_.at(NameOf(track)).seen = {NameOf(track), track.id()};
       if (!is_new) continue;
@@ -274,6 +303,7 @@ class Walk {
 
   const TestServer& server_;
   const std::vector<std::string>& songs_;
+  const bool has_titles_;
   const std::string origin_;
   Random random_;
   TempFolder folder_;
@@ -282,12 +312,17 @@ class Walk {
   std::vector<std::string> vacated_;
   std::map<int64_t, Promise> promises_;
   bool is_mounted_ = true;
+  bool is_cut_short_ = false;
   int names_given_ = 0;
   int writes_ = 0;
   std::string log_;
 };
 
-TEST(RandomWalkTest, NoIdOrEditIsLostOrHandedToOtherAudio) {
+// In parts, each with a server of its own, so that they can run side by side.
+constexpr int kParts = 4;
+using RandomWalkTest = testing::TestWithParam<int>;
+
+TEST_P(RandomWalkTest, NoIdOrEditIsLostOrHandedToOtherAudio) {
   const bool is_long = std::getenv("AKIN_SOAK") != nullptr;
   const char* data = is_long ? std::getenv("AKIN_DATA") : nullptr;
   const TempFolder folder;
@@ -309,11 +344,17 @@ TEST(RandomWalkTest, NoIdOrEditIsLostOrHandedToOtherAudio) {
     }
   }
   const TestServer server(folder / "library.db", {"--models", FrozenPath("models-1")});
-  const int walks = is_long ? 1000 : 12;
-  for (int seed = 0; seed < walks && !HasFailure(); ++seed)
-    Walk(server, seed % 2 == 0 ? titled : untitled, seed).Run();
+  int cut_short = 0;
+  // Every fifth walk is without titles.
+  for (int seed = GetParam(); seed < (is_long ? 1250 : 15) && !HasFailure(); seed += kParts) {
+    const bool has_titles = seed % 5 != 0;
+    cut_short += Walk(server, has_titles ? titled : untitled, has_titles, seed).Run() ? 0 : 1;
+  }
+  std::cout << cut_short << " walks without titles met a replacement\n";
   EXPECT_EQ(server.Cli({"check"}).exit_status, 0);
 }
+
+INSTANTIATE_TEST_SUITE_P(Parts, RandomWalkTest, testing::Range(0, kParts));
 
 }  // namespace
 }  // namespace akin

@@ -6,6 +6,7 @@
 #include "common/parallel.h"
 #include "models/math/kernels.h"
 #include "models/math/random.h"
+#include "models/training/corpus/fit_space.h"
 #include "storage/search/ranker.h"
 #include "tests/support/expect.h"
 
@@ -71,9 +72,9 @@ class IndexTest : public testing::TestWithParam<Metric> {
   }
 
   const Matrix descriptors_ = MakeDescriptors();
-  const DescriptorSpace space_ = DescriptorSpace::Fit(
-      GetParam(), descriptors_,
-      GetParam() == Metric::kL1 ? HubCorrection::kStandardScore : HubCorrection::kReach);
+  const DescriptorSpace space_ =
+      FitSpace(GetParam(), descriptors_,
+               GetParam() == Metric::kL1 ? HubCorrection::kStandardScore : HubCorrection::kReach);
 };
 
 TEST_P(IndexTest, AnyHistoryGivesTheAnswersOfAFreshLoad) {

@@ -9,8 +9,8 @@
 #include "models/analysis/model_files.h"
 #include "models/analysis/sound_steps.h"
 #include "models/audio/conditioning.h"
-#include "models/distance/descriptor_space.h"
 #include "models/format/model_file.h"
+#include "models/training/corpus/fit_space.h"
 #include "models/training/corpus/variation.h"
 #include "models/training/embedding/invariant_projection.h"
 #include "models/training/files/sealed_files.h"
@@ -100,7 +100,7 @@ DescriptorSpace FitSpace(const std::map<Ingredient, Projection>& projections,
     }
     descriptors.AppendRow(Embed(projections, values));
   }
-  return DescriptorSpace::Fit(Metric::kCosine, descriptors, HubCorrection::kReach);
+  return FitSpace(Metric::kCosine, descriptors, HubCorrection::kReach);
 }
 
 absl::StatusOr<v1::Model> ReadMcRbm(const std::filesystem::path& path) {

@@ -25,11 +25,11 @@ struct HeardFile {
 using Distance = std::function<float(size_t, size_t)>;
 
 absl::StatusOr<HeardFile> Hear(const std::filesystem::path& path, const Analyser& analyser) {
-  AKIN_ASSIGN_OR_RETURN(const Recording recording, DecodeFile(path));
-  AKIN_ASSIGN_OR_RETURN(const Analysis analysis, analyser.Analyse(recording.sound));
+  AKIN_ASSIGN_OR_RETURN(const FileSounds recording, HearFile(path, analyser.excerptings()));
+  AKIN_ASSIGN_OR_RETURN(const Analysis analysis, analyser.Analyse(recording.sounds));
   return HeardFile{RecordingKey(recording.info.audio_hash, {}), analysis.fingerprint,
                    recording.info.tags[kArtist].text, analysis.descriptors,
-                   MfccGaussian::Fit(recording.sound)};
+                   MfccGaussian::Fit(recording.sounds.at(Excerpting()))};
 }
 
 // Drops the files that fail from `dataset`, and fills in missing artists from the files' tags.

@@ -9,9 +9,9 @@
 #include "common/files.h"
 #include "common/progress_bar.h"
 #include "models/analysis/sound_steps.h"
-#include "models/distance/descriptor_space.h"
 #include "models/format/model_file.h"
 #include "models/mcrbm/extractor.h"
+#include "models/training/corpus/fit_space.h"
 #include "models/training/files/sealed_files.h"
 #include "models/training/mcrbm/initialisation.h"
 
@@ -163,7 +163,7 @@ absl::Status Export(const Training& training, const BlockPool& blocks, ThreadPoo
   pool.ForEach(descriptors.rows(), [&](size_t i) {
     std::ranges::copy(extractor.Describe(clips.subspan(i, 1)), descriptors.row(i).begin());
   });
-  DescriptorSpace::Fit(Metric::kL1, descriptors).ToProto(*model.mutable_space());
+  FitSpace(Metric::kL1, descriptors).ToProto(*model.mutable_space());
   return absl::OkStatus();
 }
 
