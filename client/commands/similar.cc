@@ -23,6 +23,15 @@ void Show(const Client& client, const v1::SimilarResponse& response) {
   Print(table.ToString());
 }
 
+absl::StatusOr<v1::SimilarResponse> AnswerOf(const Client& client, const v1::SimilarRequest& query,
+                                             const v1::SimilarBatchResponse::Result& result) {
+  const absl::Status status(static_cast<absl::StatusCode>(result.code()), result.message());
+  // The batch's reply had no room for it.
+  if (absl::IsResourceExhausted(status)) return client.server.Call(query);
+  AKIN_RETURN_IF_ERROR(status);
+  return result.response();
+}
+
 // Every seed gets a line of JSON, an empty one if it failed, so that lines and seeds correspond.
 absl::Status AskEach(const Client& client, const SearchOptions& options) {
   SearchOptions one = options;
@@ -38,16 +47,17 @@ absl::Status AskEach(const Client& client, const SearchOptions& options) {
     }
     AKIN_ASSIGN_OR_RETURN(const v1::SimilarBatchResponse response, client.server.Call(request));
     for (int i = 0; i < std::min(response.results_size(), request.queries_size()); ++i) {
-      const v1::SimilarBatchResponse::Result& result = response.results(i);
+      const absl::StatusOr<v1::SimilarResponse> answer =
+          AnswerOf(client, request.queries(i), response.results(i));
       const std::string& seed = options.seeds[first + i];
-      if (result.code() != 0) {
-        Remark(absl::StrCat("akin: ",
-                            faults[i].ok() ? seed + ": " + result.message() : faults[i].message()));
+      if (!answer.ok()) {
+        Remark(absl::StrCat(
+            "akin: ", (faults[i].ok() ? WithContext(answer.status(), seed) : faults[i]).message()));
         outcome = ReportedFailure();
       } else if (!client.json) {
         Print((first + i == 0 ? "" : "\n") + Printable(seed) + "\n");
       }
-      if (result.code() == 0 || client.json) Show(client, result.response());
+      if (answer.ok() || client.json) Show(client, answer.value_or(v1::SimilarResponse()));
     }
   }
   return outcome;

@@ -7,6 +7,7 @@
 #include "common/parallel.h"
 #include "models/math/kernels.h"
 #include "models/math/random.h"
+#include "storage/sqlite/sqlite.h"
 #include "tests/benchmarks/benchmarks.h"
 #include "tests/benchmarks/large_library.h"
 

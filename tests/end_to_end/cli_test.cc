@@ -59,6 +59,19 @@ TEST_F(CliTest, RemovesByIdOrByAFileThatIsGone) {
   EXPECT_TRUE(Holds(server_.Cli({"info"}).out, ", 1 track\n"));
 }
 
+TEST_F(CliTest, AnswersThatOverflowABatchAreStillGiven) {
+  v1::AddRequest::Header header;
+  for (int copy = 0; copy < 30; ++copy) {
+    header.mutable_source()->set_uri(absl::StrCat("test:", copy, std::string(16'000, 'x')));
+    Must(server_.api().Upload(header, piano_));
+  }
+  Arguments command = {"similar", "--each", "-k", "100"};
+  command.resize(command.size() + 10, "1");
+  const std::vector<Json> answers = Ask(command);
+  ASSERT_EQ(answers.size(), 10);
+  EXPECT_EQ(answers.back()["neighbours"].size(), 29);
+}
+
 TEST_F(CliTest, AWrongCallExitsWithTwo) {
   for (const Arguments& arguments : std::vector<Arguments>{{},
                                                            {"dance"},

@@ -16,7 +16,8 @@ std::string Tune(const TempFolder& folder, int hz) {
        folder / absl::StrCat(hz, ".wav")});
 }
 
-void ExpectTheFrozenLibrary(const TestServer& server, const TempFolder& folder) {
+void ExpectTheFrozenLibrary(const TestServer& server, const TempFolder& folder,
+                            const std::string& file) {
   std::vector<std::string> titles;
   for (const v1::Track& track : server.List())
     titles.push_back(absl::StrCat(track.id(), track.title()));
@@ -50,7 +51,11 @@ void ExpectTheFrozenLibrary(const TestServer& server, const TempFolder& folder) 
     EXPECT_EQ(genre["name"], "low");
     EXPECT_EQ(genre["votes"], 42);
   }
-  EXPECT_EQ(server.Add(tune).id(), 7);
+  const bool has_missing = file >= "library-3.db";
+  EXPECT_EQ(server.Add(tune).id(), has_missing ? 8 : 7);
+  if (has_missing) {
+    EXPECT_TRUE(Holds(server.Cli({"list", "--missing", "away"}).out, "/srv/440.wav"));
+  }
 }
 
 class FrozenTest : public testing::TestWithParam<const char*> {
@@ -60,16 +65,18 @@ class FrozenTest : public testing::TestWithParam<const char*> {
 };
 
 TEST_P(FrozenTest, OpensWhole) {
-  ExpectTheFrozenLibrary(TestServer(copy_, {"--models", FrozenPath("models-1")}), folder_);
+  ExpectTheFrozenLibrary(TestServer(copy_, {"--models", FrozenPath("models-1")}), folder_,
+                         GetParam());
 }
 
 TEST_P(FrozenTest, RestoresWhole) {
   const TestServer server(folder_ / "library.db");
   EXPECT_EQ(server.Cli({"restore", copy_}).err, "restored 5 tracks\n");
-  ExpectTheFrozenLibrary(server, folder_);
+  ExpectTheFrozenLibrary(server, folder_, GetParam());
 }
 
-INSTANTIATE_TEST_SUITE_P(Schemas, FrozenTest, testing::Values("library-1.db", "library-2.db"));
+INSTANTIATE_TEST_SUITE_P(Schemas, FrozenTest,
+                         testing::Values("library-1.db", "library-2.db", "library-3.db"));
 
 }  // namespace
 }  // namespace akin
