@@ -55,7 +55,8 @@ class Walk {
     std::error_code error;
     for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
          entry.increment(error)) {
-      if (starts_.contains(entry->path())) continue;
+      // Only root may read a file system's lost+found, which would fail every scan of a drive.
+      if (starts_.contains(entry->path()) || entry->path().filename() == "lost+found") continue;
       std::error_code vanished;
       if (entry->is_symlink(vanished)) {
         links.push_back(entry->path());

@@ -22,6 +22,11 @@ struct Candidate {
   // It was in its file as that was last stored.
   bool is_of_latest = false;
   bool is_taken = false;
+
+  bool SharesAudio(const std::set<std::string>& hashes) const {
+    return std::ranges::any_of(audio,
+                               [&](const std::string& hash) { return hashes.contains(hash); });
+  }
 };
 
 class Placement {
@@ -32,6 +37,7 @@ class Placement {
   absl::StatusOr<Placed> Run(TrackChanges& changes) {
     AKIN_RETURN_IF_ERROR(Gather());
     AKIN_RETURN_IF_ERROR(Pair());
+    placed_.is_all_new = std::ranges::count(continued_, nullptr) == std::ssize(continued_);
     AKIN_RETURN_IF_ERROR(Store(changes));
     return std::move(placed_);
   }
@@ -68,9 +74,7 @@ class Placement {
       if (each.has_had_this_audio) versions.insert(each.audio.begin(), each.audio.end());
     }
     candidates.remove_if([&](const Candidate& each) {
-      const auto is_a_version = [&](const std::string& hash) { return versions.contains(hash); };
-      return !each.has_had_this_audio &&
-             !(each.track.is_missing && std::ranges::any_of(each.audio, is_a_version));
+      return !each.has_had_this_audio && !(each.track.is_missing && each.SharesAudio(versions));
     });
   }
 
@@ -146,16 +150,35 @@ class Placement {
     return old.is_of_latest && !old.source.is_away && !is_known_audio;
   }
 
+  // The other cuts of an album come along, since the file may be only half here.
+  absl::Status Bring(const Track& track, bool with_its_album) {
+    AKIN_ASSIGN_OR_RETURN(const Source source, SourceOf(read(), track));
+    AKIN_ASSIGN_OR_RETURN(const std::set<std::string> audio, AudioOf(read(), track, source));
+    AKIN_ASSIGN_OR_RETURN(std::list<Candidate> theirs, CandidatesAt(source.name.uri));
+    theirs.remove_if([&](const Candidate& each) {
+      const auto is_the_same = [&](const Candidate& other) {
+        return other.track.id == each.track.id;
+      };
+      const bool comes_along =
+          with_its_album && (each.track.is_missing || source.is_away) && each.SharesAudio(audio);
+      return !(each.track.id == track.id || comes_along) ||
+             std::ranges::any_of(candidates_, is_the_same);
+    });
+    candidates_.splice(candidates_.end(), theirs);
+    return absl::OkStatus();
+  }
+
   absl::Status TakeOverLooseTracks() {
     for (size_t i = 0; i < continued_.size(); ++i) {
       if (continued_[i] != nullptr) continue;
       AKIN_ASSIGN_OR_RETURN(auto track, FindEarlierEncoding(read(), name(), arrival_.tracks[i]));
+      if (!track) continue;
       const auto is_it = [&](const Candidate& each) { return each.track.id == track->id; };
-      if (!track || std::ranges::any_of(candidates_, is_it)) continue;
-      AKIN_ASSIGN_OR_RETURN(const Source source, SourceOf(read(), *track));
-      AKIN_ASSIGN_OR_RETURN(candidates_.emplace_back(), Consider(*std::move(track), source));
-      candidates_.back().is_taken = true;
-      continued_[i] = &candidates_.back();
+      if (std::ranges::none_of(candidates_, is_it))
+        AKIN_RETURN_IF_ERROR(Bring(*track, arrival_.tracks[i].number > 0));
+      const auto earlier = std::ranges::find_if(candidates_, is_it);
+      if (earlier == candidates_.end() || std::exchange(earlier->is_taken, true)) continue;
+      continued_[i] = &*earlier;
       placed_.has_moved = true;
     }
     return absl::OkStatus();
@@ -278,19 +301,19 @@ absl::StatusOr<std::optional<Track>> FindEarlierEncoding(const CatalogueReader& 
                                                          const SourceName& name,
                                                          const NewTrack& track) {
   const Fingerprint& fingerprint = track.analysis.fingerprint;
-  if (fingerprint.bytes().empty()) return std::nullopt;
   const double seconds = track.own[kDuration].number.value_or(0);
   std::vector<TrackId> ids;
-  AKIN_RETURN_IF_ERROR(catalogue.ScanLooseTracks(name.origin, seconds - kMaxLengthDifferenceSeconds,
-                                                 seconds + kMaxLengthDifferenceSeconds,
-                                                 [&](TrackId id, const Fingerprint& theirs) {
-                                                   if (fingerprint.Matches(theirs))
-                                                     ids.push_back(id);
-                                                 }));
+  AKIN_RETURN_IF_ERROR(catalogue.ScanLooseTracks(
+      name.origin, seconds - kMaxLengthDifferenceSeconds, seconds + kMaxLengthDifferenceSeconds,
+      [&](TrackId id, uint64_t recording, const Fingerprint& theirs) {
+        if (recording == track.recording || fingerprint.Matches(theirs)) ids.push_back(id);
+      }));
   std::vector<Track> agreeing;
   for (const TrackId id : ids) {
     AKIN_ASSIGN_OR_RETURN(Track loose, catalogue.GetTrack(id));
-    if (loose.source != name) agreeing.push_back(std::move(loose));
+    if (loose.source == name) continue;
+    if (loose.recording == track.recording) return loose;
+    agreeing.push_back(std::move(loose));
   }
   if (agreeing.size() > 1) {
     std::erase_if(agreeing, [&](const Track& each) {

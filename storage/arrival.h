@@ -36,6 +36,8 @@ struct Placed {
   std::vector<Track> tracks;
   // Some came from another file.
   bool has_moved = false;
+  // None continues an earlier track.
+  bool is_all_new = false;
   int gone_missing_count = 0;
 };
 
@@ -51,8 +53,9 @@ struct Placed {
 absl::StatusOr<Placed> PutSource(CatalogueWriter& catalogue, const Arrival& arrival,
                                  TrackChanges& changes);
 
-// The one loose track in another file of the origin whose fingerprint agrees with `track`'s. Of
-// several, only one whose URI differs in nothing but its extension is certain enough.
+// A loose track in another file of the origin with the same recording, or else the one whose
+// fingerprint agrees with `track`'s. Of several, only one whose URI differs in nothing but its
+// extension is certain enough.
 absl::StatusOr<std::optional<Track>> FindEarlierEncoding(const CatalogueReader& catalogue,
                                                          const SourceName& name,
                                                          const NewTrack& track);

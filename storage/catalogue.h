@@ -51,7 +51,7 @@ class CatalogueReader {
   // Those of an origin that are missing or whose file is away, with a length in this range.
   virtual absl::Status ScanLooseTracks(
       const std::string& origin, double least_seconds, double most_seconds,
-      const std::function<void(TrackId, const Fingerprint&)>& visit) const = 0;
+      const std::function<void(TrackId, uint64_t recording, const Fingerprint&)>& visit) const = 0;
   // The hash of each audio that a track has parted with, and the stamp that its file then had.
   virtual absl::StatusOr<std::map<std::string, std::string>> EarlierAudio(TrackId id) const = 0;
 

@@ -21,12 +21,27 @@ int ObstacleAt(const std::string& uri) {
   return S_ISREG(about.st_mode) ? 0 : ENOENT;
 }
 
+// Also through links whose target is gone, as an unplugged drive is.
+fs::path Followed(const fs::path& path) {
+  constexpr int kMaxLinks = 40;
+  fs::path real = RealPath(path);
+  for (int links = 0; links < kMaxLinks; ++links) {
+    fs::path link = real;
+    std::error_code error;
+    while (link.has_relative_path() && !fs::is_symlink(link, error)) link = link.parent_path();
+    if (!link.has_relative_path()) break;
+    real = RealPath(link.parent_path() / fs::read_symlink(link, error) /
+                    real.lexically_relative(link));
+  }
+  return real;
+}
+
 // Without those that lie under another. A path that is gone may have been a folder.
 std::set<fs::path> Folders(const std::vector<fs::path>& paths) {
   std::set<fs::path> folders;
   for (const fs::path& path : paths) {
     if (std::error_code error; !path.empty() && !fs::is_regular_file(path, error))
-      folders.insert(RealPath(path));
+      folders.insert(Followed(path));
   }
   folders.erase("");
   // Paths sort by their parts, so those under a folder follow it.

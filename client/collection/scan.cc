@@ -74,7 +74,10 @@ class Scanner {
     ScannedFile file{path, {}, ""};
     if (const auto album = albums_.find(path); album != albums_.end()) {
       const absl::StatusOr<FileState> sheet = StateOf({album->second.sheet, {}, ""});
-      if (!album->second.fault.ok()) return report_(path, album->second.fault);
+      if (!album->second.fault.ok()) {
+        result_.held_back.push_back({FileUri(path), StateOf(file).value_or(FileState()).stamp});
+        return report_(path, album->second.fault);
+      }
       if (!sheet.ok()) return report_(album->second.sheet, sheet.status());
       file.cuts = album->second.cuts;
       file.sheet_stamp = sheet->stamp;

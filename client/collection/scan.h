@@ -48,6 +48,8 @@ struct ScanResult {
   int64_t refused_count = 0;
   // Those of the refused whose tracks have yet to go missing.
   std::vector<Sighting> unreadable;
+  // Audio that cannot be sent, because of its cue sheet.
+  std::vector<Sighting> held_back;
 };
 
 using ReportFailure = std::function<void(const std::filesystem::path&, const absl::Status&)>;

@@ -36,7 +36,9 @@ using Questions = std::map<std::string, Question>;
 
 // Settles where the copies of one audio have come from.
 absl::Status AnswerForAudio(const Client& client, const std::string& audio_id,
-                            const std::vector<Sighting>& copies, Questions& questions) {
+                            const std::vector<Sighting>& copies,
+                            const std::function<bool(const v1::SourceState&)>& is_vacant,
+                            Questions& questions) {
   v1::ListSourcesRequest listing;
   listing.set_origin(client.origin);
   listing.set_audio_id(audio_id);
@@ -47,7 +49,7 @@ absl::Status AnswerForAudio(const Client& client, const std::string& audio_id,
     for (const v1::SourceState& source : page.sources()) {
       const bool is_missing = source.track_count() == 0;
       const auto successor = is_missing ? questions.end() : questions.find(source.uri());
-      if (!is_missing && successor == questions.end() && !HasLeft(source.uri())) continue;
+      if (!is_missing && successor == questions.end() && !is_vacant(source)) continue;
       vacated.push_back({source.uri(), source.stamp(), is_missing});
       successors.push_back(successor == questions.end() ? nullptr : &successor->second);
     }
@@ -64,13 +66,21 @@ absl::Status AnswerForAudio(const Client& client, const std::string& audio_id,
   return absl::OkStatus();
 }
 
-absl::Status Answer(const Client& client, Questions& questions) {
+absl::Status Answer(const Client& client, const std::vector<Sighting>& held_back,
+                    Questions& questions) {
+  std::map<std::string, absl::string_view> unsent;
+  for (const Sighting& file : held_back) unsent[file.uri] = SizeAndTimeOf(file.stamp);
+  const auto is_vacant = [&](const v1::SourceState& source) {
+    const auto other = unsent.find(source.uri());
+    return other == unsent.end() ? HasLeft(source.uri())
+                                 : other->second != SizeAndTimeOf(source.stamp());
+  };
   std::map<std::string, std::vector<Sighting>> by_audio;
   for (const auto& [uri, question] : questions) {
     if (!question.audio_id.empty()) by_audio[question.audio_id].push_back({uri, question.stamp});
   }
   for (const auto& [audio_id, copies] : by_audio)
-    AKIN_RETURN_IF_ERROR(AnswerForAudio(client, audio_id, copies, questions));
+    AKIN_RETURN_IF_ERROR(AnswerForAudio(client, audio_id, copies, is_vacant, questions));
   return absl::OkStatus();
 }
 
@@ -87,13 +97,14 @@ class Uploader {
   Uploader(const Client& client, size_t file_count, int jobs, UploadTotals& totals)
       : client_(client), pool_(jobs), totals_(totals), progress_("adding", file_count) {}
 
-  absl::Status Run(const std::vector<ScannedFile>& files) {
+  absl::Status Run(const ScanResult& scan) {
+    const std::vector<ScannedFile>& files = scan.to_upload;
     Header asking;
     asking.set_ask_about_moves(true);
     pool_.ForEach(files.size(), [&](size_t i) { Send(files[i], asking); });
     AKIN_ASSIGN_OR_RETURN(Questions questions, EndRound());
 
-    AKIN_RETURN_IF_ERROR(Answer(client_, questions));
+    AKIN_RETURN_IF_ERROR(Answer(client_, scan.held_back, questions));
     for (const bool has_moved : {true, false}) {
       std::vector<const Question*> round;
       for (const auto& [uri, question] : questions) {
@@ -190,9 +201,9 @@ class Uploader {
 
 }  // namespace
 
-absl::Status UploadAll(const Client& client, const std::vector<ScannedFile>& files, int jobs,
+absl::Status UploadAll(const Client& client, const ScanResult& scan, int jobs,
                        UploadTotals& totals) {
-  return Uploader(client, files.size(), jobs, totals).Run(files);
+  return Uploader(client, scan.to_upload.size(), jobs, totals).Run(scan);
 }
 
 }  // namespace akin

@@ -26,7 +26,7 @@ inline int JobsToKeepBusy(const v1::Info& server) { return server.analysis_slots
 // The server cannot look at files, so it takes rounds to tell moves from copies. The first stores
 // what is plainly new or retagged, the second what has moved, and the last the rest, which may take
 // over the tracks that no moved file has claimed.
-absl::Status UploadAll(const Client& client, const std::vector<ScannedFile>& files, int jobs,
+absl::Status UploadAll(const Client& client, const ScanResult& scan, int jobs,
                        UploadTotals& totals);
 
 }  // namespace akin

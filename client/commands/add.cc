@@ -12,6 +12,7 @@ absl::Status RunAdd(const Client& client, const AddOptions& options) {
     AKIN_ASSIGN_OR_RETURN(labels, ReadLabelsFile(options.labels));
   }
   AKIN_ASSIGN_OR_RETURN(const v1::Info info, client.server.Call(v1::GetInfoRequest()));
+  AKIN_RETURN_IF_ERROR(CheckKeepsMissingTracks(info));
   UploadTotals totals;
   const auto report = [&](const std::filesystem::path& path, const absl::Status& cause) {
     Remark(absl::StrCat("akin: ", path.string(), ": ", cause.message()));
@@ -32,8 +33,8 @@ absl::Status RunAdd(const Client& client, const AddOptions& options) {
     AKIN_ASSIGN_OR_RETURN(totals.gone_missing,
                           Mark(client, v1::MarkSourcesRequest::UNREADABLE, scan.unreadable));
     AKIN_RETURN_IF_ERROR(MarkAway(client, options.paths, scan.to_upload));
-    AKIN_RETURN_IF_ERROR(UploadAll(client, scan.to_upload,
-                                   options.jobs > 0 ? options.jobs : JobsToKeepBusy(info), totals));
+    AKIN_RETURN_IF_ERROR(
+        UploadAll(client, scan, options.jobs > 0 ? options.jobs : JobsToKeepBusy(info), totals));
     AKIN_RETURN_IF_ERROR(ImportLabels(client, labels).status());
     summary = absl::StrCat(Counted(scan.to_upload.size(), "file"), " uploaded (",
                            totals.files[v1::AddResponse::ADDED], " new, ",

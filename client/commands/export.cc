@@ -29,22 +29,35 @@ std::string CsvCell(const Attribute& attribute, const Value& value) {
   return value.ToString();
 }
 
+// These stand before the URI, and all others after it, so that no column ever moves.
+constexpr std::array kLeading = {&kTitle, &kArtist, &kAlbum, &kGenre, &kPredictedGenre, &kYear};
+
+// The columns after the path, of the header or of a row.
+std::string CsvColumns(const std::function<std::string(const Attribute&)>& cell_of,
+                       const std::string& start, const std::string& uri) {
+  std::string line;
+  for (const Attribute* attribute : kLeading) absl::StrAppend(&line, ",", cell_of(*attribute));
+  absl::StrAppend(&line, ",", start, ",", cell_of(kDuration), ",", uri);
+  for (const Attribute& attribute : kAttributes) {
+    if (&attribute != &kDuration && std::ranges::count(kLeading, &attribute) == 0)
+      absl::StrAppend(&line, ",", cell_of(attribute));
+  }
+  return line;
+}
+
 std::string CsvHeader(size_t dimensions) {
-  std::string line = "id,path,";
-  for (const Attribute& attribute : kAttributes)
-    absl::StrAppend(&line, &attribute == &kDuration ? "start_seconds," : "", attribute.name, ",");
-  line += "uri";
+  std::string line = "id,path" + CsvColumns(&Attribute::name, "start_seconds", "uri");
   for (size_t d = 0; d < dimensions; ++d) absl::StrAppend(&line, ",d", d);
   return line + "\r\n";
 }
 
 std::string CsvRow(const v1::Track& track, const Values& values) {
-  std::string line = absl::StrCat(track.id(), ",", CsvCell(DisplayName(track.uri())), ",");
-  for (const Attribute& attribute : kAttributes) {
-    if (&attribute == &kDuration) absl::StrAppendFormat(&line, "%.3f,", track.start_seconds());
-    absl::StrAppend(&line, CsvCell(attribute, FieldOf(track, attribute)), ",");
-  }
-  line += CsvCell(track.uri());
+  const auto cell_of = [&](const Attribute& attribute) {
+    return CsvCell(attribute, FieldOf(track, attribute));
+  };
+  std::string line = absl::StrCat(
+      track.id(), ",", CsvCell(DisplayName(track.uri())),
+      CsvColumns(cell_of, absl::StrFormat("%.3f", track.start_seconds()), CsvCell(track.uri())));
   for (const float value : values) absl::StrAppend(&line, ",", value);
   return line + "\r\n";
 }
@@ -75,8 +88,7 @@ absl::Status RunExport(const Client& client, const ExportOptions& options) {
     AKIN_ASSIGN_OR_RETURN(const v1::Info info, client.server.Call(v1::GetInfoRequest()));
     AKIN_ASSIGN_OR_RETURN(const Role role, RoleOfDescriptorKind(request.kind()));
     for (const v1::ModelInfo& model : info.models()) {
-      if (model.role() == RoleName(role))
-        dimensions = model.dimensions();
+      if (model.role() == RoleName(role)) dimensions = model.dimensions();
     }
   }
   // Beside a matrix goes a table of its rows.

@@ -57,7 +57,8 @@ void AddCriteria(CLI::App& command, const std::string& prefix, const std::string
 const std::map<std::string, v1::DescriptorKind>& DescriptorNames() {
   static const auto names = [] {
     std::map<std::string, v1::DescriptorKind> kinds;
-    for (const RoleEntry& role : kRoleTable) kinds[role.name] = static_cast<v1::DescriptorKind>(role.descriptor_kind);
+    for (const RoleEntry& role : kRoleTable)
+      kinds[role.name] = static_cast<v1::DescriptorKind>(role.descriptor_kind);
     return kinds;
   }();
   return names;

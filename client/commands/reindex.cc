@@ -44,6 +44,7 @@ std::optional<std::string> Obstacle(const Client& client, const v1::Track& track
 }
 
 absl::Status SendAgain(const Client& client, const v1::Info& server) {
+  AKIN_RETURN_IF_ERROR(CheckKeepsMissingTracks(server));
   std::set<fs::path> files;
   AKIN_RETURN_IF_ERROR(ForEachAwaiting(client, [&](const v1::Track& track) {
     if (!Obstacle(client, track)) files.insert(DisplayName(track.uri()));
@@ -55,8 +56,8 @@ absl::Status SendAgain(const Client& client, const v1::Info& server) {
                         Scan(client, {files.begin(), files.end()}, Resend::kAll, report));
   UploadTotals totals;
   // Only the tracks that are left over go to standard output.
-  AKIN_RETURN_IF_ERROR(UploadAll({client.server, client.origin, false}, scan.to_upload,
-                                 JobsToKeepBusy(server), totals));
+  AKIN_RETURN_IF_ERROR(
+      UploadAll({client.server, client.origin, false}, scan, JobsToKeepBusy(server), totals));
   Remark(Counted(totals.analysed_tracks, "track") + " analysed");
   return absl::OkStatus();
 }

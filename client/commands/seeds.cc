@@ -153,4 +153,8 @@ absl::StatusOr<std::vector<v1::Track>> FindTracks(const Client& client, const st
                                : "the library has no such file or folder");
 }
 
+void OverlookDamageOf(const Client& client, std::span<const v1::Track> tracks) {
+  if (tracks.size() == 1 && tracks.front().has_damage()) client.server.TakeDamage();
+}
+
 }  // namespace akin

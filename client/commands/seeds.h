@@ -38,4 +38,8 @@ absl::StatusOr<std::vector<v1::Track>> FindTracks(
     const Client& client, const std::string& argument,
     v1::ListTracksRequest::Presence presence = v1::ListTracksRequest::NOT_MISSING);
 
+// After a command has reset or removed what FindTracks gave it. If that was one track by its id,
+// the damage that the server told of was that track's, and no failure.
+void OverlookDamageOf(const Client& client, std::span<const v1::Track> tracks);
+
 }  // namespace akin

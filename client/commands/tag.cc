@@ -20,6 +20,7 @@ absl::Status Edit(const Client& client, const TagOptions& options, const std::st
     }
     return client.server.Call(request).status();
   }));
+  if (options.reset) OverlookDamageOf(client, tracks);
   Remark(Counted(tracks.size(), "track") + " tagged");
   return client.json ? RunInfo(client, {argument}) : absl::OkStatus();
 }

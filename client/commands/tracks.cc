@@ -84,11 +84,30 @@ std::string FileTable(const google::protobuf::RepeatedPtrField<v1::Track>& track
   return table.ToString();
 }
 
+absl::Status CheckServer(const Client& client) {
+  AKIN_ASSIGN_OR_RETURN(const v1::Info info, client.server.Call(v1::GetInfoRequest()));
+  return CheckKeepsMissingTracks(info);
+}
+
+// They cannot be looked up in any other way, so this shows both what and where each was.
+std::string MissingTable(const google::protobuf::RepeatedPtrField<v1::Track>& tracks) {
+  std::vector<std::string> headings = TrackHeadings();
+  headings.emplace_back("FILE");
+  Table table(headings);
+  for (const v1::Track& track : tracks) {
+    std::vector<std::string> cells = TrackCells(track);
+    cells.push_back(Whereabouts(track));
+    table.AddRow(cells);
+  }
+  return table.ToString();
+}
+
 absl::Status Forget(const Client& client, const std::vector<v1::Track>& tracks) {
   return InBatches(tracks, [&](std::span<const v1::Track> batch) -> absl::Status {
     v1::DeleteTracksRequest request;
     for (const v1::Track& track : batch) request.add_ids(track.id());
     AKIN_RETURN_IF_ERROR(client.server.Call(request).status());
+    OverlookDamageOf(client, batch);
     for (const v1::Track& track : batch) {
       if (client.json) PrintJson(track);
       Remark(absl::StrCat("removed ", track.id(), ": ", Whereabouts(track)));
@@ -103,7 +122,7 @@ absl::Status ForgetMissing(const Client& client, const std::string& argument) {
   // Having nothing to forget in a folder is no failure, whereas an unknown id is.
   if (!absl::IsNotFound(found.status()) || !std::filesystem::is_directory(argument, error))
     return found.ok() ? Forget(client, *found) : found.status();
-  Remark("no track is missing under " + argument);
+  Remark("no missing track to forget");
   return absl::OkStatus();
 }
 
@@ -121,7 +140,10 @@ absl::Status RunList(const Client& client, const ListOptions& options) {
   v1::ListTracksRequest request;
   request.set_text(ToValidUtf8(absl::StrJoin(options.words, " ")));
   *request.mutable_filter() = options.filter;
-  if (options.missing) request.set_presence(v1::ListTracksRequest::ONLY_MISSING);
+  if (options.missing) {
+    AKIN_RETURN_IF_ERROR(CheckServer(client));
+    request.set_presence(v1::ListTracksRequest::ONLY_MISSING);
+  }
   const bool asks_for_all = request.text().empty() && options.filter.ByteSizeLong() == 0;
   const char* if_none =
       options.missing ? "No track is missing." : "No tracks. Add some with `akin add FOLDER`.";
@@ -129,7 +151,7 @@ absl::Status RunList(const Client& client, const ListOptions& options) {
     if (client.json) {
       for (const v1::Track& track : page.tracks()) PrintJson(track);
     } else if (!page.tracks().empty()) {
-      Print(options.missing ? FileTable(page.tracks()) : TrackTable(page.tracks()));
+      Print(options.missing ? MissingTable(page.tracks()) : TrackTable(page.tracks()));
     } else if (!page.has_damage()) {
       Remark(asks_for_all ? if_none : "No track fits.");
     }
@@ -150,6 +172,7 @@ absl::Status RunDuplicates(const Client& client, const v1::Filter& filter) {
 }
 
 absl::Status RunRemove(const Client& client, const RemoveOptions& options) {
+  if (options.missing) AKIN_RETURN_IF_ERROR(CheckServer(client));
   if (options.missing && options.tracks.empty()) return ForgetMissing(client, "/");
   return ForEachArgument(
       options.tracks,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdio>
 #include <filesystem>
 #include <span>
 #include <string>
@@ -24,6 +25,17 @@ struct Client {
     return source;
   }
 };
+
+// An older server knows nothing of missing tracks, and would pass over the fields that keep a scan
+// or a removal from harming the others.
+inline absl::Status CheckKeepsMissingTracks(const v1::Info& server) {
+  std::pair<int, int> version;
+  if (std::sscanf(server.version().c_str(), "%4d.%4d", &version.first, &version.second) == 2 &&
+      version >= std::pair(0, 3))
+    return absl::OkStatus();
+  return FailedPrecondition("the server is of release ", server.version(),
+                            ", and this needs 0.3.0 or later; upgrade and restart it");
+}
 
 // Calls `send` with runs of items that are well within the server's limits, even with long names.
 template <typename Items, typename Send>

@@ -110,6 +110,7 @@ class Intake {
   // Finds the outcome as far as the audio's hash tells it.
   absl::Status LookAround(const CatalogueReader& catalogue) {
     AKIN_ASSIGN_OR_RETURN(const std::vector<Track> tracks, catalogue.TracksOf(source_.name));
+    for (const Track& track : tracks) recordings_here_.insert(track.recording);
     if (!tracks.empty()) {
       response_.set_outcome(v1::AddResponse::UPDATED);
       AKIN_ASSIGN_OR_RETURN(const Source before, SourceOf(catalogue, tracks.front()));
@@ -118,8 +119,7 @@ class Intake {
         if (audio.contains(source_.audio_hash)) return absl::OkStatus();
       }
     }
-    is_asking_ = header_.ask_about_moves();
-    if (!is_asking_) return absl::OkStatus();
+    if (!header_.ask_about_moves()) return absl::OkStatus();
     AKIN_ASSIGN_OR_RETURN(const auto uris,
                           catalogue.UrisOfAudio(source_.name.origin, source_.audio_hash));
     response_.mutable_same_audio_uris()->Assign(uris.begin(), uris.end());
@@ -203,7 +203,7 @@ class Intake {
       }
     }
     if (arrival.tracks.empty()) return entries_.front().failure;
-    if (is_asking_ && header_.follow_audio())
+    if (header_.ask_about_moves() && header_.follow_audio())
       AKIN_RETURN_IF_ERROR(LookForEarlierEncodings(arrival));
     if (response_.outcome() == v1::AddResponse::UNDECIDED) return absl::OkStatus();
 
@@ -214,6 +214,7 @@ class Intake {
     };
     AKIN_RETURN_IF_ERROR(library_.Write(write).status());
     response_.set_removed_count(placed.gone_missing_count);
+    if (placed.is_all_new && header_.follow_audio()) response_.set_outcome(v1::AddResponse::ADDED);
     if (placed.has_moved) response_.set_outcome(v1::AddResponse::MOVED);
     for (const Track& track : placed.tracks) ToMessage(track, *response_.add_tracks());
     return absl::OkStatus();
@@ -223,6 +224,7 @@ class Intake {
   absl::Status LookForEarlierEncodings(const Arrival& arrival) {
     AKIN_ASSIGN_OR_RETURN(const auto snapshot, library_.Read());
     for (const NewTrack& track : arrival.tracks) {
+      if (recordings_here_.contains(track.recording)) continue;
       AKIN_ASSIGN_OR_RETURN(const auto earlier,
                             FindEarlierEncoding(*snapshot, source_.name, track));
       if (earlier) LeaveUndecided();
@@ -235,8 +237,8 @@ class Intake {
   Source source_;
   std::vector<Entry> entries_;
   std::vector<Entry*> unheard_;  // One for each stretch that Choose asked for.
-  // The caller wants to be asked before audio that is new to this file is stored.
-  bool is_asking_ = false;
+  // Of the tracks that the library has in this file.
+  std::set<uint64_t> recordings_here_;
   v1::AddResponse response_;
 };
 

@@ -1,4 +1,5 @@
 #include "server/upkeep/upkeep.h"
+#include "absl/strings/str_replace.h"
 #include "common/text.h"
 #include "common/uri.h"
 #include "storage/sqlite/sqlite_catalogue.h"
@@ -111,7 +112,8 @@ absl::StatusOr<v1::LibraryReport> CheckLibrary(Library& library,
     report.set_fault_count(report.fault_count() + 1);
   };
   AKIN_ASSIGN_OR_RETURN(const std::vector<std::string> faults, snapshot->FileFaults());
-  for (const std::string& fault : faults) add_fault("the database file is damaged: " + fault);
+  for (const std::string& fault : std::set(faults.begin(), faults.end()))
+    add_fault("the database file is damaged: " + absl::StrReplaceAll(fault, {{"\n", " "}}));
   if (const absl::Status models = library.CheckModelsAreSound(); !models.ok())
     add_fault(std::string(models.message()));
   AKIN_RETURN_IF_ERROR(snapshot->ScanTracks(0, [&](const Track& track) {

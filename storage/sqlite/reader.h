@@ -37,9 +37,9 @@ class SqliteReader : public CatalogueReader {
   absl::StatusOr<std::vector<Track>> TracksOf(const SourceName& name) const override;
   absl::Status ScanTracks(TrackId after, const std::function<bool(Track)>& visit) const override;
   absl::StatusOr<std::vector<TrackId>> TracksOfRecording(uint64_t recording) const override;
-  absl::Status ScanLooseTracks(
-      const std::string& origin, double least_seconds, double most_seconds,
-      const std::function<void(TrackId, const Fingerprint&)>& visit) const override;
+  absl::Status ScanLooseTracks(const std::string& origin, double least_seconds, double most_seconds,
+                               const std::function<void(TrackId, uint64_t recording,
+                                                        const Fingerprint&)>& visit) const override;
   absl::StatusOr<std::map<std::string, std::string>> EarlierAudio(TrackId id) const override;
   absl::StatusOr<std::vector<float>> GetDescriptor(TrackId id, Role role,
                                                    Stage stage) const override;

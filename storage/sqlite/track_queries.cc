@@ -190,14 +190,15 @@ absl::StatusOr<std::vector<TrackId>> SqliteReader::TracksOfRecording(uint64_t re
 
 absl::Status SqliteReader::ScanLooseTracks(
     const std::string& origin, double least_seconds, double most_seconds,
-    const std::function<void(TrackId, const Fingerprint&)>& visit) const {
+    const std::function<void(TrackId, uint64_t recording, const Fingerprint&)>& visit) const {
   return database_.Query(R"sql(
-      SELECT t.id, fingerprint
+      SELECT t.id, recording, fingerprint
       FROM loose_tracks l CROSS JOIN tracks t ON t.id = track_id JOIN sources s ON s.id = source_id
       WHERE l.duration_seconds BETWEEN ? AND ? AND origin = ?)sql",
                          {least_seconds, most_seconds, origin}, [&](SqlRow row) {
                            const TrackId id = row.Int();
-                           visit(id, Fingerprint(row.Text()));
+                           const uint64_t recording = row.Int();
+                           visit(id, recording, Fingerprint(row.Text()));
                            return true;
                          });
 }

@@ -1,3 +1,4 @@
+#include "client/rpc/client.h"
 #include "tests/support/collection.h"
 #include "tests/support/frozen.h"
 
@@ -142,6 +143,45 @@ TEST_F(MissingTest, AnAlbumCaughtHalfWrittenInAnyWayLosesNothing) {
   EXPECT_EQ(Listed(), (Arguments{"1/1 disc.flac", "2/2 disc.flac"}));
   write("", sheet);
   EXPECT_EQ(Listed(), Arguments());
+}
+
+TEST_F(MissingTest, AnAlbumThatReturnsElsewhereHalfCopiedLosesNothing) {
+  const std::string audio =
+      Contents(Ffmpeg({"-i", Song("../long.wav", 1, Style::kPiano, 30), folder_ / "disc.flac"}));
+  const auto write = [&](const std::string& folder, double share) {
+    folder_.Write("music/" + folder + "/disc.flac", audio.substr(0, audio.size() * share));
+    folder_.Write("music/" + folder + "/disc.cue",
+                  "FILE disc.flac WAVE\nTRACK 1 AUDIO\nINDEX 01 00:00:00\nTRACK 2 AUDIO\nINDEX 01 "
+                  "00:12:00\nTRACK 3 AUDIO\nINDEX 01 00:26:00\n");
+  };
+  write("a", 1);
+  AddAndEdit();
+  fs::remove_all(music_ + "/a");
+  for (const double share : {0.0, 0.55, 1.0}) {
+    write("b", share);
+    Rescan({"--prune"});
+  }
+  EXPECT_EQ(Listed(), (Arguments{"1/1 b/disc.flac", "2/2 b/disc.flac", "3/3 b/disc.flac"}));
+}
+
+TEST_F(MissingTest, ALinkToAnUnpluggedDriveCanBePruned) {
+  Song("../drive/songs/a.wav", 1);
+  fs::create_directory_symlink("drive/songs", folder_ / "link");
+  Ask({"add", folder_ / "link"});
+  fs::rename(folder_ / "drive", folder_ / "unplugged");
+  EXPECT_TRUE(
+      Holds(server_.Cli({"add", "--prune", folder_ / "link/"}).err, "1 track gone missing"));
+}
+
+TEST(OldServerTest, IsRefusedWhatItWouldMisunderstand) {
+  v1::Info server;
+  for (const char* version : {"0.3.0", "0.10.0", "1.0.0", AKIN_VERSION}) {
+    server.set_version(version);
+    EXPECT_EQ(CheckKeepsMissingTracks(server), absl::OkStatus());
+  }
+  server.set_version("0.2.0");
+  EXPECT_TRUE(
+      Fails(CheckKeepsMissingTracks(server), absl::StatusCode::kFailedPrecondition, "upgrade"));
 }
 
 TEST_F(MissingTest, ANewEncodingTakesOverWhereThereIsOneCandidate) {

@@ -14,7 +14,7 @@ TEST_F(RescanTest, OnlyWhatChangedIsUploadedAndOnlyNewAudioAnalysed) {
   const std::string song =
       Ffmpeg({"-i", Song("replaced.wav", 1), "-metadata", "title=Old", music_ + "/a.mp3"});
   Song("same.wav", 2);
-  for (const char* other : {"cover.jpg", "rip.log", "all.m3u", "._a.mp3"})
+  for (const char* other : {"lost+found/a.mp3", "cover.jpg", "rip.log", "all.m3u", "._a.mp3"})
     folder_.Write(std::string("music/") + other, "x");
   EXPECT_EQ(
       Rescan(),

@@ -109,6 +109,14 @@ TEST_F(SafekeepingTest, ADamagedRowIsReportedSkippedAndMended) {
   EXPECT_EQ(Answers(server), before);
 }
 
+TEST_F(SafekeepingTest, MendingOrRemovingADamagedTrackIsNoFailure) {
+  Tamper("UPDATE tracks SET edited_genre = 'noise' WHERE id IN (2, 3)");
+  const TestServer server(database_);
+  EXPECT_EQ(server.Cli({"tag", "2", "--reset"}).exit_status, 0);
+  EXPECT_EQ(server.Cli({"remove", "3"}).exit_status, 0);
+  EXPECT_EQ(server.Cli({"check"}).exit_status, 0);
+}
+
 TEST_F(SafekeepingTest, ADamagedPageCostsOnlyItsOwnTracksUntilARestore) {
   v1::AddRequest::Header header;
   for (int id = 5; id <= 200; ++id) {
