@@ -27,8 +27,9 @@ bool HasLeft(const std::string& uri) {
 struct Question {
   const ScannedFile* file = nullptr;
   std::string stamp;
-  // Empty if no other file has had its audio.
   std::string audio_id;
+  // Other files have had its audio.
+  bool may_have_moved = false;
   Header answer;
 };
 // By the file's URI.
@@ -49,7 +50,10 @@ absl::Status AnswerForAudio(const Client& client, const std::string& audio_id,
     for (const v1::SourceState& source : page.sources()) {
       const bool is_missing = source.track_count() == 0;
       const auto successor = is_missing ? questions.end() : questions.find(source.uri());
-      if (!is_missing && successor == questions.end() && !is_vacant(source)) continue;
+      const bool is_still_there = successor == questions.end()
+                                      ? !is_missing && !is_vacant(source)
+                                      : successor->second.audio_id == audio_id;
+      if (is_still_there) continue;
       vacated.push_back({source.uri(), source.stamp(), is_missing});
       successors.push_back(successor == questions.end() ? nullptr : &successor->second);
     }
@@ -77,7 +81,7 @@ absl::Status Answer(const Client& client, const std::vector<Sighting>& held_back
   };
   std::map<std::string, std::vector<Sighting>> by_audio;
   for (const auto& [uri, question] : questions) {
-    if (!question.audio_id.empty()) by_audio[question.audio_id].push_back({uri, question.stamp});
+    if (question.may_have_moved) by_audio[question.audio_id].push_back({uri, question.stamp});
   }
   for (const auto& [audio_id, copies] : by_audio)
     AKIN_RETURN_IF_ERROR(AnswerForAudio(client, audio_id, copies, is_vacant, questions));
@@ -105,15 +109,20 @@ class Uploader {
     AKIN_ASSIGN_OR_RETURN(Questions questions, EndRound());
 
     AKIN_RETURN_IF_ERROR(Answer(client_, scan.held_back, questions));
-    for (const bool has_moved : {true, false}) {
-      std::vector<const Question*> round;
-      for (const auto& [uri, question] : questions) {
-        if (question.answer.moved_from().empty() != has_moved) round.push_back(&question);
-      }
-      pool_.ForEach(round.size(), [&](size_t i) { Send(*round[i]->file, round[i]->answer); });
-      AKIN_RETURN_IF_ERROR(EndRound().status());
-    }
-    return absl::OkStatus();
+    std::vector<const Question*> moved;
+    std::vector<const Question*> rest;
+    for (const auto& [uri, question] : questions)
+      (question.answer.moved_from().empty() ? rest : moved).push_back(&question);
+    pool_.ForEach(moved.size(), [&](size_t i) {
+      Header header = moved[i]->answer;
+      header.set_ask_about_moves(true);
+      Send(*moved[i]->file, std::move(header));
+    });
+    AKIN_ASSIGN_OR_RETURN(const Questions still_open, EndRound());
+
+    for (const auto& [uri, question] : still_open) rest.push_back(&questions.at(uri));
+    pool_.ForEach(rest.size(), [&](size_t i) { Send(*rest[i]->file, rest[i]->answer); });
+    return EndRound().status();
   }
 
  private:
@@ -146,10 +155,7 @@ class Uploader {
       OnFailure(file, response.status());
     } else if (response->outcome() == v1::AddResponse::UNDECIDED) {
       questions_[header.source().uri()] = {
-          &file,
-          header.stamp(),
-          response->same_audio_uris().empty() ? "" : response->audio_id(),
-          {}};
+          &file, header.stamp(), response->audio_id(), !response->same_audio_uris().empty(), {}};
       progress_.AddToTotal(1);
     } else {
       OnStored(file.path, *response, header.displaced_uri().empty());

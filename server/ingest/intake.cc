@@ -120,6 +120,12 @@ class Intake {
       }
     }
     if (!header_.ask_about_moves()) return absl::OkStatus();
+    if (header_.follow_audio() && !header_.moved_from().empty()) {
+      AKIN_ASSIGN_OR_RETURN(const std::vector<Track> theirs,
+                            catalogue.TracksOf({source_.name.origin, header_.moved_from(0)}));
+      for (const Track& track : theirs) recordings_here_.insert(track.recording);
+      return absl::OkStatus();
+    }
     AKIN_ASSIGN_OR_RETURN(const auto uris,
                           catalogue.UrisOfAudio(source_.name.origin, source_.audio_hash));
     response_.mutable_same_audio_uris()->Assign(uris.begin(), uris.end());
@@ -237,7 +243,7 @@ class Intake {
   Source source_;
   std::vector<Entry> entries_;
   std::vector<Entry*> unheard_;  // One for each stretch that Choose asked for.
-  // Of the tracks that the library has in this file.
+  // Of the tracks that the library has in this file, or in the one that it has moved from.
   std::set<uint64_t> recordings_here_;
   v1::AddResponse response_;
 };
