@@ -27,8 +27,6 @@ struct Arrival {
   std::vector<std::string> moved_from;
   std::string displaced_uri;
   bool follow_audio = false;
-  // Whether a track may take over what FindEarlierEncoding finds.
-  bool may_take_over = false;
 };
 
 struct Placed {
@@ -46,18 +44,16 @@ struct Placed {
 //  1. unless ids follow the audio or the file has moved: that of its number in this file;
 //  2. that of the same recording, and then that of the same audio and number, in this file or in
 //     the one that it has moved from;
-//  3. the same recording in another encoding, in this file or loose;
+//  3. the same recording in another encoding in this file, or in any among the origin's loose
+//  tracks.
+//     Of several there, only one whose URI differs in nothing but its extension is certain enough;
 //  4. that of its number in this file, unless something shows it to be another song.
 // The tracks that are left over go missing. New ones inherit the edits that all the earlier tracks
 // of the same audio shared.
 absl::StatusOr<Placed> PutSource(CatalogueWriter& catalogue, const Arrival& arrival,
                                  TrackChanges& changes);
 
-// A loose track in another file of the origin with the same recording, or else the one whose
-// fingerprint agrees with `track`'s. Of several, only one whose URI differs in nothing but its
-// extension is certain enough.
-absl::StatusOr<std::optional<Track>> FindEarlierEncoding(const CatalogueReader& catalogue,
-                                                         const SourceName& name,
-                                                         const NewTrack& track);
+// Whether PutSource would give it a loose track.
+absl::StatusOr<bool> WouldTakeOver(const CatalogueReader& catalogue, const Arrival& arrival);
 
 }  // namespace akin

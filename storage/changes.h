@@ -39,7 +39,7 @@ absl::Status ForgetTrack(CatalogueWriter& catalogue, TrackId id, TrackChanges& c
 absl::Status ForgetSource(CatalogueWriter& catalogue, const SourceName& name,
                           TrackChanges& changes);
 
-// The steps below are shared with arrival.cc.
+// The steps below are shared with the rules of arrival.h.
 
 // The hash of each audio that a track of `source` has or has had.
 absl::StatusOr<std::set<std::string>> AudioOf(const CatalogueReader& catalogue, const Track& track,

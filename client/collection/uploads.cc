@@ -49,13 +49,12 @@ absl::Status AnswerForAudio(const Client& client, const std::string& audio_id,
   AKIN_RETURN_IF_ERROR(client.server.ForEachPage(listing, [&](const v1::ListSourcesResponse& page) {
     for (const v1::SourceState& source : page.sources()) {
       const bool is_missing = source.track_count() == 0;
-      const auto successor = is_missing ? questions.end() : questions.find(source.uri());
-      const bool is_still_there = successor == questions.end()
-                                      ? !is_missing && !is_vacant(source)
-                                      : successor->second.audio_id == audio_id;
-      if (is_still_there) continue;
+      const auto asking = questions.find(source.uri());
+      const bool is_asking = asking != questions.end();
+      if (is_asking ? asking->second.audio_id == audio_id : !is_missing && !is_vacant(source))
+        continue;
       vacated.push_back({source.uri(), source.stamp(), is_missing});
-      successors.push_back(successor == questions.end() ? nullptr : &successor->second);
+      successors.push_back(is_asking && !is_missing ? &asking->second : nullptr);
     }
     return absl::OkStatus();
   }));

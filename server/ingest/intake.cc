@@ -110,7 +110,6 @@ class Intake {
   // Finds the outcome as far as the audio's hash tells it.
   absl::Status LookAround(const CatalogueReader& catalogue) {
     AKIN_ASSIGN_OR_RETURN(const std::vector<Track> tracks, catalogue.TracksOf(source_.name));
-    for (const Track& track : tracks) recordings_here_.insert(track.recording);
     if (!tracks.empty()) {
       response_.set_outcome(v1::AddResponse::UPDATED);
       AKIN_ASSIGN_OR_RETURN(const Source before, SourceOf(catalogue, tracks.front()));
@@ -119,13 +118,8 @@ class Intake {
         if (audio.contains(source_.audio_hash)) return absl::OkStatus();
       }
     }
-    if (!header_.ask_about_moves()) return absl::OkStatus();
-    if (header_.follow_audio() && !header_.moved_from().empty()) {
-      AKIN_ASSIGN_OR_RETURN(const std::vector<Track> theirs,
-                            catalogue.TracksOf({source_.name.origin, header_.moved_from(0)}));
-      for (const Track& track : theirs) recordings_here_.insert(track.recording);
-      return absl::OkStatus();
-    }
+    const bool is_settled = header_.follow_audio() && !header_.moved_from().empty();
+    if (!header_.ask_about_moves() || is_settled) return absl::OkStatus();
     AKIN_ASSIGN_OR_RETURN(const auto uris,
                           catalogue.UrisOfAudio(source_.name.origin, source_.audio_hash));
     response_.mutable_same_audio_uris()->Assign(uris.begin(), uris.end());
@@ -198,8 +192,7 @@ class Intake {
                     {},
                     {header_.moved_from().begin(), header_.moved_from().end()},
                     header_.displaced_uri(),
-                    header_.follow_audio(),
-                    !header_.ask_about_moves()};
+                    header_.follow_audio()};
     for (Entry& entry : entries_) {
       if (entry.failure.ok()) {
         arrival.tracks.push_back(std::move(entry.track));
@@ -229,12 +222,8 @@ class Intake {
   // A file with the very same audio has the better claim, and may be among those still to come.
   absl::Status LookForEarlierEncodings(const Arrival& arrival) {
     AKIN_ASSIGN_OR_RETURN(const auto snapshot, library_.Read());
-    for (const NewTrack& track : arrival.tracks) {
-      if (recordings_here_.contains(track.recording)) continue;
-      AKIN_ASSIGN_OR_RETURN(const auto earlier,
-                            FindEarlierEncoding(*snapshot, source_.name, track));
-      if (earlier) LeaveUndecided();
-    }
+    AKIN_ASSIGN_OR_RETURN(const bool would, WouldTakeOver(*snapshot, arrival));
+    if (would) LeaveUndecided();
     return absl::OkStatus();
   }
 
@@ -243,8 +232,6 @@ class Intake {
   Source source_;
   std::vector<Entry> entries_;
   std::vector<Entry*> unheard_;  // One for each stretch that Choose asked for.
-  // Of the tracks that the library has in this file, or in the one that it has moved from.
-  std::set<uint64_t> recordings_here_;
   v1::AddResponse response_;
 };
 

@@ -92,6 +92,8 @@ Arrival ArrivalOf(const std::string& uri, const Twin::File& file, const std::str
     track.number = number;
     track.recording = 10 * file.audio + number;
     track.own[kTitle].text = absl::StrCat(track.recording);
+    // With a length of its own, it takes over no loose track.
+    track.own[kDuration].number = 10 * std::stoi(file.stamp);
     track.analysis.descriptors[Role::kMcRbm] = {static_cast<float>(track.recording)};
   }
   return arrival;
