@@ -2,7 +2,7 @@
 # other target. Each source joins the `lint` target, which runs clang-tidy again only on files that
 # were compiled again.
 
-option(AKIN_WERROR "Treat the compiler's warnings as errors" OFF)
+option(AKIN_WERROR "Compile each file alone, with warnings as errors, and offer `lint`" OFF)
 find_program(CLANG_TIDY clang-tidy)
 add_custom_target(lint)
 
@@ -10,12 +10,10 @@ function(akin_configure target)
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow)
   # Instrumented code draws false warnings from the optimiser.
-  if(AKIN_SANITIZE)
+  if(AKIN_SANITIZE OR NOT AKIN_WERROR)
     return()
   endif()
-  if(AKIN_WERROR)
-    target_compile_options(${target} PRIVATE -Werror)
-  endif()
+  target_compile_options(${target} PRIVATE -Werror)
   if(NOT CLANG_TIDY)
     return()
   endif()
@@ -86,6 +84,10 @@ function(akin_folder folder)
   akin_library(${target} SOURCES ${files} ${target}.layers
                PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
   set_target_properties(${target} PROPERTIES AKIN_VISIBLE_FOLDERS "${visible}" LINKER_LANGUAGE CXX)
+  # Reading a folder's headers once halves a user's build. Highway's kernels include their own files.
+  if(NOT AKIN_WERROR AND NOT PkgConfig::highway IN_LIST arg_PRIVATE)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  endif()
   if(arg_PROGRAM)
     akin_program(${arg_PROGRAM} SOURCES ${main} PRIVATE ${target})
   endif()

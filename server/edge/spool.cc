@@ -6,7 +6,7 @@
 namespace akin {
 namespace {
 
-constexpr int64_t kPieceBytes = 1 << 20;
+constexpr int64_t kCopyBytes = 1 << 20;
 
 absl::Status OnServersDisk(const absl::Status& status) {
   if (status.ok()) return status;
@@ -34,8 +34,8 @@ absl::Status Spool::MoveTo(const std::filesystem::path& folder, bool is_named) {
 absl::Status Spool::Move(const std::filesystem::path& folder, bool is_named) {
   const absl::MutexLock lock(&mutex_);
   AKIN_ASSIGN_OR_RETURN(TemporaryFile file, TemporaryFile::Create(folder));
-  for (int64_t offset = 0; offset < size_bytes_; offset += kPieceBytes) {
-    AKIN_ASSIGN_OR_RETURN(const std::string piece, ReadAt(Descriptor(), offset, kPieceBytes));
+  for (int64_t offset = 0; offset < size_bytes_; offset += kCopyBytes) {
+    AKIN_ASSIGN_OR_RETURN(const std::string piece, ReadAt(Descriptor(), offset, kCopyBytes));
     AKIN_RETURN_IF_ERROR(WriteAll(file.fd(), piece));
   }
   if (is_named) {

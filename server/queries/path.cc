@@ -10,7 +10,7 @@
 namespace akin {
 namespace {
 
-constexpr int kUsualCount = 12;
+constexpr int kUsualPathCount = 12;
 // Candidates are the neighbours of this many points on the line between the ends.
 constexpr int kWaypoints = 5;
 constexpr size_t kMinCandidatesPerWaypoint = 60;
@@ -81,7 +81,7 @@ std::vector<size_t> Route(const Matrix& costs, size_t count) {
 
 absl::StatusOr<v1::TrackList> Path(Library& library, const v1::PathRequest& request) {
   AKIN_ASSIGN_OR_RETURN(const size_t count,
-                        ParseCount("the count", request.count(), kUsualCount, kMaxPathTracks));
+                        ParseCount("the count", request.count(), kUsualPathCount, kMaxPathTracks));
   if (count < 2) return InvalidArgument("a path has at least its two ends");
   v1::SimilarRequest query;
   *query.add_seeds() = request.from();
