@@ -72,7 +72,7 @@ absl::StatusOr<std::vector<Track>> SqliteReader::TracksOf(const SourceName& name
 absl::Status SqliteReader::NoteUnseen(TrackId first, TrackId last,
                                       std::vector<TrackId> seen) const {
   std::ranges::sort(seen);
-  const absl::Status status =
+  absl::Status status =
       database_.Query("SELECT DISTINCT track_id FROM descriptors WHERE track_id BETWEEN ? AND ?",
                       {first, last}, [&](SqlRow row) {
                         if (const TrackId id = row.Int(); !std::ranges::binary_search(seen, id))

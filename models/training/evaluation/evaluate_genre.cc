@@ -28,7 +28,7 @@ struct System {
 };
 
 // One system's answers over all folds.
-struct Tally {
+struct Outcomes {
   GenreScores scores;
   std::map<const GenreItem*, std::vector<double>> hits;
   std::vector<Forecast> forecasts;
@@ -189,7 +189,7 @@ absl::Status AddPipeline(const GenreWorkshop& workshop, const Items& train, bool
 }
 
 void Score(const System& system, const Items& test, size_t genre_count, ThreadPool& pool,
-           Tally& tally) {
+           Outcomes& tally) {
   std::vector<std::vector<float>> scores(test.size());
   pool.ForEach(test.size(), [&](size_t i) { scores[i] = system.score(test[i]->clips.front()); });
   tally.scores.system = system.name;
@@ -208,7 +208,7 @@ void Score(const System& system, const Items& test, size_t genre_count, ThreadPo
   }
 }
 
-GenreScores Finish(Tally tally) {
+GenreScores Finish(Outcomes tally) {
   // Repeats of one file are not independent, so the bootstrap draws files.
   std::vector<double> means;
   for (const auto& [item, hits] : tally.hits) {
@@ -258,7 +258,7 @@ absl::StatusOr<GenreReport> EvaluateGenre(const Dataset& dataset, const GenreEva
   const std::set<size_t> widths(evaluation.sweep_units.begin(), evaluation.sweep_units.end());
   GenreReport report{Describe(evaluation), data.genres, 0, {}, {}, {}};
   // Two for each width, and then the systems.
-  std::vector<Tally> tallies;
+  std::vector<Outcomes> tallies;
   for (size_t number = 0; number < folds.size(); ++number) {
     GenreSettings own = settings;
     own.seed += number;
