@@ -36,8 +36,8 @@ TEST(CueSheetTest, SheetsAsProgramsAndPeopleWriteThemMeanTheSame) {
     const std::vector<Cut>& cuts = sheet.files[0].cuts;
     ASSERT_EQ(cuts.size(), 2);
     EXPECT_EQ(Spelt(cuts[0]),
-              R"(1 0-6062.2 title=So "What" artist=Band album=Blue genre=Jazz year=1959)");
-    EXPECT_EQ(Spelt(cuts[1]), "2 6062.2-inf artist=Guest album=Blue genre=Jazz year=1959");
+              R"(1 0-6062.2 title=So "What" artist=Band album=Blue year=1959 genre=Jazz)");
+    EXPECT_EQ(Spelt(cuts[1]), "2 6062.2-inf artist=Guest album=Blue year=1959 genre=Jazz");
   }
 }
 
