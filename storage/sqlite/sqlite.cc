@@ -74,6 +74,8 @@ absl::string_view SqlRow::Bytes() {
 }
 
 absl::StatusOr<std::unique_ptr<Database>> Database::Open(const std::filesystem::path& path) {
+  // Its statistics of memory take one lock for every allocation on every connection.
+  [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   std::unique_ptr<Database> database(new Database);
   // An absolute path cannot be mistaken for a "file:" URI or for ":memory:".
   if (sqlite3_open_v2(std::filesystem::absolute(path).c_str(), &database->connection_,
