@@ -87,6 +87,8 @@ function(akin_folder folder)
   # Reading a folder's headers once halves a user's build. Highway's kernels include their own files.
   if(NOT AKIN_WERROR AND NOT PkgConfig::highway IN_LIST arg_PRIVATE)
     set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+    # Inlining across files draws false alarms about empty optionals.
+    target_compile_options(${target} PRIVATE -Wno-maybe-uninitialized)
   endif()
   if(arg_PROGRAM)
     akin_program(${arg_PROGRAM} SOURCES ${main} PRIVATE ${target})
