@@ -1,7 +1,7 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -12,6 +12,10 @@ namespace akin {
 
 enum class Split { kNone, kTrain, kValid, kTest };
 
+// To choose no split is to choose every row.
+inline bool IsAmong(Split split, Split chosen) { return chosen == Split::kNone || split == chosen; }
+inline bool IsHeldOut(Split split) { return split == Split::kValid || split == Split::kTest; }
+
 // One file's row of a labels CSV. A cell that is empty, or has no column, gives an empty value.
 struct Label {
   std::filesystem::path path;  // Canonical.
@@ -19,13 +23,14 @@ struct Label {
   Split split = Split::kNone;
   // From 1, as a spreadsheet counts; 0 when the label comes from a folder's name.
   size_t row = 0;
+  // Of the other columns that were asked for, by heading.
+  std::map<std::string, std::string> cells;
 };
 
-// Reads a UTF-8 table with a `path` column, relative to the file, and `split` or any tag's name.
-// Commas, semicolons, tabs or bars may separate; the order
-// and case of columns, other columns, rows above the header, blank rows and stray spaces do not
-// matter. A failure names the row and the cause; a missing audio file is one.
-absl::StatusOr<std::vector<Label>> ReadLabelsFile(const std::filesystem::path& path);
+// A table as ReadFileTable takes it, with `split`, any tag's name or one of `other_columns`, which
+// are folded.
+absl::StatusOr<std::vector<Label>> ReadLabelsFile(
+    const std::filesystem::path& path, const std::vector<std::string>& other_columns = {});
 
 // The audio files of a `genre/file` tree, labelled with their top folder's name.
 absl::StatusOr<std::vector<Label>> ReadLabelledFolders(const std::filesystem::path& root);

@@ -2,13 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 
 #include "common/status.h"
 
 namespace akin {
 
 // What a model is for. Each role yields one descriptor, and a library may lack any of them.
-enum class Role { kMcRbm, kBottleneck, kDefault };
+enum class Role { kMcRbm, kBottleneck, kDefault, kGenreHead };
 
 struct RoleEntry {
   Role role;
@@ -23,6 +24,7 @@ inline constexpr std::array kRoleTable = {
     RoleEntry{Role::kMcRbm, "mcrbm", 1},
     RoleEntry{Role::kBottleneck, "bottleneck", 2},
     RoleEntry{Role::kDefault, "default", 0},
+    RoleEntry{Role::kGenreHead, "genre", 3},
 };
 
 inline constexpr auto kRoles = [] {
@@ -41,5 +43,21 @@ constexpr int DescriptorKindOf(Role role) {
 // INVALID_ARGUMENT if there is none.
 absl::StatusOr<Role> RoleNamed(absl::string_view name);
 absl::StatusOr<Role> RoleOfDescriptorKind(int kind);
+
+// Of models by role, the one that predicts genres.
+template <typename ByRole>
+std::optional<Role> PredictingRole(const ByRole& models) {
+  for (const Role role : {Role::kGenreHead, Role::kBottleneck}) {
+    if (models.contains(role)) return role;
+  }
+  return std::nullopt;
+}
+
+// Whoever brings a bottleneck model and no genre model wants the bottleneck's genres, so the genre
+// model that would outrank it has to go.
+template <typename ByRole>
+bool OustsGenreHead(const ByRole& chosen) {
+  return PredictingRole(chosen) == Role::kBottleneck;
+}
 
 }  // namespace akin

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/str_replace.h"
 #include "common/text.h"
 
 namespace akin {
@@ -37,6 +38,13 @@ std::string Table::ToString() const {
     text += line + "\n";
   }
   return text;
+}
+
+std::string CsvCell(const std::string& bytes) {
+  std::string text = Printable(bytes);
+  if (text.find_first_of("=+-@") == text.find_first_not_of(' ') && !FoldName(text).empty())
+    text.insert(0, "'");
+  return "\"" + absl::StrReplaceAll(text, {{"\"", "\"\""}}) + "\"";
 }
 
 }  // namespace akin

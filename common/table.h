@@ -21,4 +21,8 @@ class Table {
   std::vector<std::vector<std::string>> rows_;
 };
 
+// Any bytes as a quoted cell of a CSV file. A spreadsheet would run one that starts like a formula,
+// so that gets an apostrophe.
+std::string CsvCell(const std::string& bytes);
+
 }  // namespace akin

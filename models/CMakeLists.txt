@@ -12,9 +12,9 @@ akin_folder(models/features USES models/audio models/format)
 akin_folder(models/mcrbm USES models/features)
 akin_folder(models/neural USES models/format)
 akin_folder(models/embedding USES models/mcrbm models/neural)
-akin_folder(models/genre USES models/features models/neural)
+akin_folder(models/genre USES models/embedding)
 akin_folder(models/distance USES models/format)
-akin_folder(models/analysis USES models/distance models/embedding models/genre)
+akin_folder(models/analysis USES models/distance models/genre)
 
 # Programs find the shipped models relative to themselves, in the build tree as when installed.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/akin)

@@ -117,6 +117,7 @@ class CatalogueWriter {
   // Drops the next models with what they have made, and takes these, which may be none.
   virtual absl::Status SetNextModels(const ModelFiles& models) = 0;
   // The next models and their descriptors take the place of the present ones of their roles.
+  // See also OustsGenreHead.
   virtual absl::Status PromoteNextModels() = 0;
 };
 

@@ -15,7 +15,7 @@ absl::Status Switch(CatalogueWriter& catalogue, const ModelFiles& next, Track& t
       AKIN_RETURN_IF_ERROR(catalogue.SaveDescriptor(track.id, role, Stage::kNext, {}));
     AKIN_RETURN_IF_ERROR(TidySource(catalogue, track.source, true));
   }
-  if (!next.contains(Role::kBottleneck)) return absl::OkStatus();
+  if (!PredictingRole(next)) return absl::OkStatus();
   AKIN_ASSIGN_OR_RETURN(const GenrePrediction genre, read.GetPrediction(track.id, Stage::kNext));
   AKIN_RETURN_IF_ERROR(catalogue.SavePrediction(track.id, Stage::kCurrent, genre));
   if (track.own[kPredictedGenre].text == genre.SureGenre()) return absl::OkStatus();

@@ -6,6 +6,7 @@
 #include "common/attribute_fields.h"
 #include "common/files.h"
 #include "common/role.h"
+#include "common/table.h"
 
 namespace akin {
 namespace {
@@ -14,15 +15,7 @@ namespace fs = std::filesystem;
 
 using Values = google::protobuf::RepeatedField<float>;
 
-// A spreadsheet would run a cell that starts like a formula, so that gets an apostrophe.
-std::string CsvCell(const std::string& bytes) {
-  std::string text = Printable(bytes);
-  if (text.find_first_of("=+-@") == text.find_first_not_of(' ') && !FoldName(text).empty())
-    text.insert(0, "'");
-  return "\"" + absl::StrReplaceAll(text, {{"\"", "\"\""}}) + "\"";
-}
-
-std::string CsvCell(const Attribute& attribute, const Value& value) {
+std::string AttributeCell(const Attribute& attribute, const Value& value) {
   if (!attribute.is_number()) return CsvCell(value.text);
   if (attribute.type == Attribute::kSeconds && value.number)
     return absl::StrFormat("%.3f", *value.number);
@@ -53,7 +46,7 @@ std::string CsvHeader(size_t dimensions) {
 
 std::string CsvRow(const v1::Track& track, const Values& values) {
   const auto cell_of = [&](const Attribute& attribute) {
-    return CsvCell(attribute, FieldOf(track, attribute));
+    return AttributeCell(attribute, FieldOf(track, attribute));
   };
   std::string line = absl::StrCat(
       track.id(), ",", CsvCell(DisplayName(track.uri())),

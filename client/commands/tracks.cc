@@ -51,6 +51,7 @@ void PrintServerInfo(const Client& client, const v1::Info& info) {
     Print("Moving to new models, with " + Counted(info.reindex().awaiting_count(), "track") +
           " to go: see `akin reindex`\n\n");
   }
+  if (!info.model_advice().empty()) Print(Printable(info.model_advice()) + "\n\n");
   Table table({"MODEL", "ID", ">DIMENSIONS", "TRAINED ON"});
   for (const v1::ModelInfo& model : info.models()) {
     table.AddRow({model.role(), model.id(), absl::StrCat(model.dimensions()), model.trained_on()});

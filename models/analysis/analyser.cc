@@ -12,14 +12,9 @@
 namespace akin {
 namespace {
 
-absl::Status Keep(Role role, Extraction extraction, Analysis& analysis) {
-  if (extraction.genre) analysis.genre = *std::move(extraction.genre);
-  if (!std::ranges::all_of(analysis.genre.genres,
-                           [](const GenreGuess& g) { return g.probability >= 0; })) {
-    return absl::InternalError("the genre classifier overflowed");
-  }
+absl::Status Keep(Role role, const std::vector<float>& values, Analysis& analysis) {
   std::vector<float>& descriptor = analysis.descriptors[role];
-  descriptor = DecodeHalves(EncodeHalves(extraction.descriptor));
+  descriptor = DecodeHalves(EncodeHalves(values));
   if (AllFinite(descriptor)) return absl::OkStatus();
   return absl::InternalError(absl::StrCat("the ", RoleName(role), " model overflowed"));
 }
@@ -31,10 +26,15 @@ Analyser::~Analyser() = default;
 
 absl::StatusOr<std::shared_ptr<const Analyser>> Analyser::Create(const ModelFiles& files) {
   const std::shared_ptr<Analyser> analyser(new Analyser);
+  analyser->predicting_role_ = PredictingRole(files);
   for (const auto& [role, bytes] : files) {
     AKIN_RETURN_IF_ERROR(
         WithContext(analyser->Load(role, bytes), absl::StrCat("the ", RoleName(role), " model")));
   }
+  // Either way gives the same fingerprint, so it is taken of what is decoded anyway.
+  std::set<Excerpting>& ways = analyser->excerptings_;
+  analyser->fingerprint_way_ = ways.contains(Excerpting()) ? Excerpting() : kBriefExcerpting;
+  ways.insert(analyser->fingerprint_way_);
   return analyser;
 }
 
@@ -49,8 +49,10 @@ absl::Status Analyser::Load(Role role, const std::string& bytes) {
   std::string trained_on =
       absl::StrFormat("%.1f h of %d files from %s", origin.audio_seconds() / 3600,
                       origin.file_count(), absl::StrJoin(origin.sources(), ", "));
+  std::vector<std::string> genres;
+  if (role == predicting_role_) genres = loaded.extractor->genres();
   models_.emplace(role, ModelSummary{Digest(bytes), std::move(space), std::move(trained_on),
-                                     origin.settings(), loaded.extractor->genres(), excerpting});
+                                     origin.settings(), std::move(genres), excerpting});
   extractors_.emplace(role, std::move(loaded.extractor));
   excerptings_.insert(excerpting);
   return absl::OkStatus();
@@ -65,36 +67,43 @@ absl::StatusOr<Analysis> Analyser::Analyse(const Sounds& sounds) const {
                                 " excerpts of ", excerpting.excerpt_seconds,
                                 " s that a model needs");
     }
-    if (excerpting == Excerpting()) analysis.fingerprint = Fingerprint::Of(sound->second);
+    if (excerpting == fingerprint_way_) {
+      analysis.fingerprint = Fingerprint::Of(sound->second, excerpting);
+    }
     FrontEnds front_ends(sound->second);
     for (const auto& [role, model] : models_) {
       if (model.excerpting != excerpting) continue;
-      AKIN_RETURN_IF_ERROR(Keep(role, extractors_.at(role)->Extract(front_ends), analysis));
+      const Extractor& extractor = *extractors_.at(role);
+      AKIN_RETURN_IF_ERROR(Keep(role, extractor.Describe(front_ends), analysis));
+      if (role == predicting_role_) analysis.genre = extractor.Predict(front_ends);
     }
+  }
+  if (!std::ranges::all_of(analysis.genre.genres,
+                           [](const GenreGuess& g) { return g.probability >= 0; })) {
+    return absl::InternalError("the genre classifier overflowed");
   }
   return analysis;
 }
 
 absl::StatusOr<Analysis> Analyser::Analyse(const Sound& sound) const {
-  return Analyse(Sounds{{Excerpting(), sound}});
+  Sounds sounds;
+  for (const Excerpting& excerpting : excerptings_) sounds.emplace(excerpting, sound);
+  return Analyse(sounds);
 }
 
 GenrePrediction Analyser::PredictGenre(const Sounds& sounds) const {
-  for (const auto& [role, model] : models_) {
-    const auto sound = sounds.find(model.excerpting);
-    if (model.genres.empty() || sound == sounds.end()) continue;
-    FrontEnds front_ends(sound->second);
-    return extractors_.at(role)->Extract(front_ends).genre.value_or(GenrePrediction());
-  }
-  return {};
+  if (!predicting_role_) return {};
+  const auto sound = sounds.find(models_.at(*predicting_role_).excerpting);
+  if (sound == sounds.end()) return {};
+  FrontEnds front_ends(sound->second);
+  return extractors_.at(*predicting_role_)->Predict(front_ends);
 }
 
 bool Analyser::IsWhole(const Analysis& analysis) const {
   return std::ranges::all_of(models_, [&](const auto& entry) {
     const auto& [role, model] = entry;
     const auto descriptor = analysis.descriptors.find(role);
-    return descriptor != analysis.descriptors.end() &&
-           descriptor->second.size() == model.space.dimensions() && AllFinite(descriptor->second) &&
+    return descriptor != analysis.descriptors.end() && model.space.Fits(descriptor->second) &&
            (model.genres.empty() || !analysis.genre.genres.empty());
   });
 }

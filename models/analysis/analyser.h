@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -21,7 +22,7 @@ struct ModelSummary {
   DescriptorSpace space;
   std::string trained_on;
   std::string settings;
-  // Of a classifier.
+  // Of the model that predicts them.
   std::vector<std::string> genres;
   Excerpting excerpting;
 };
@@ -35,13 +36,12 @@ class Analyser {
   ~Analyser();
 
   const std::map<Role, ModelSummary>& models() const { return models_; }
-  // The ways in which a stretch must be heard, for a Listener. The fingerprint needs the standard
-  // one, and so do most models.
+  // The ways in which a stretch must be heard, for a Listener.
   const std::set<Excerpting>& excerptings() const { return excerptings_; }
 
   // FAILED_PRECONDITION if `sounds` lacks one of excerptings().
   absl::StatusOr<Analysis> Analyse(const Sounds& sounds) const;
-  // Of a stretch that was heard in the standard way alone.
+  // Of a stretch so short that every way hears all of it.
   absl::StatusOr<Analysis> Analyse(const Sound& sound) const;
   // Only that part of it, which is empty without a classifier or the sound that it needs.
   GenrePrediction PredictGenre(const Sounds& sounds) const;
@@ -54,7 +54,9 @@ class Analyser {
 
   std::map<Role, ModelSummary> models_;
   std::map<Role, std::unique_ptr<const Extractor>> extractors_;
-  std::set<Excerpting> excerptings_ = {Excerpting()};
+  std::set<Excerpting> excerptings_;
+  Excerpting fingerprint_way_;
+  std::optional<Role> predicting_role_;
 };
 
 }  // namespace akin

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,14 +15,13 @@ struct FrontEnds {
   explicit FrontEnds(const Sound& sound) : spectra(sound) {}
 
   Spectra spectra;
-  // By the digest of the machine. The default model carries one, usually the library's own.
+  // By the digest of the machine. A default model of ingredients carries one, usually the library's
+  // own.
   std::map<std::string, std::vector<float>> mcrbm_descriptors;
-};
-
-struct Extraction {
-  std::vector<float> descriptor;
-  // From a model that has genres.
-  std::optional<GenrePrediction> genre;
+  // By the digest of the encoder, which the default and the genre model usually have in common.
+  std::map<std::string, Matrix> encoder_features;
+  // Of a bottleneck model, of which there is at most one.
+  Matrix bottleneck_features;
 };
 
 // A loaded model of any role. Immutable, so thread-safe.
@@ -35,7 +33,9 @@ class Extractor {
   // Those that it tells apart, if it is a classifier.
   virtual std::vector<std::string> genres() const { return {}; }
 
-  virtual Extraction Extract(FrontEnds& front_ends) const = 0;
+  virtual std::vector<float> Describe(FrontEnds& front_ends) const = 0;
+  // Empty unless it is a classifier.
+  virtual GenrePrediction Predict(FrontEnds& /*front_ends*/) const { return {}; }
 };
 
 }  // namespace akin

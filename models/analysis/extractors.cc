@@ -2,8 +2,10 @@
 
 #include "akin/v1/model.pb.h"
 #include "models/embedding/embedding.h"
+#include "models/embedding/ingredients.h"
 #include "models/format/model_file.h"
 #include "models/genre/classifier.h"
+#include "models/genre/head.h"
 #include "models/mcrbm/extractor.h"
 
 namespace akin {
@@ -31,8 +33,8 @@ class McRbmRole final : public Extractor {
 
   size_t dimensions() const override { return mcrbm_.dimensions(); }
 
-  Extraction Extract(FrontEnds& front_ends) const override {
-    return {DescribeOnce(mcrbm_, digest_, front_ends), std::nullopt};
+  std::vector<float> Describe(FrontEnds& front_ends) const override {
+    return DescribeOnce(mcrbm_, digest_, front_ends);
   }
 
  private:
@@ -60,44 +62,126 @@ class BottleneckRole final : public Extractor {
   size_t dimensions() const override { return classifier_.extractor.output_count(); }
   std::vector<std::string> genres() const override { return classifier_.genres; }
 
-  Extraction Extract(FrontEnds& front_ends) const override {
-    Spectra& spectra = front_ends.spectra;
-    const Matrix features = classifier_.Features(JoinRows(spectra.LogScattering(scattering_)));
-    return {BottleneckDescriptor(features),
-            classifier_.Predict(features, spectra.Statistics(scattering_).Joined())};
+  std::vector<float> Describe(FrontEnds& front_ends) const override {
+    return BottleneckDescriptor(Features(front_ends));
+  }
+
+  GenrePrediction Predict(FrontEnds& front_ends) const override {
+    return classifier_.Predict(Features(front_ends),
+                               front_ends.spectra.Statistics(scattering_).Joined());
   }
 
  private:
+  const Matrix& Features(FrontEnds& front_ends) const {
+    Matrix& features = front_ends.bottleneck_features;
+    if (features.rows() == 0) {
+      features = classifier_.Features(JoinRows(front_ends.spectra.LogScattering(scattering_)));
+    }
+    return features;
+  }
+
   const Scattering scattering_;
   const GenreClassifier classifier_;
 };
 
-class DefaultRole final : public Extractor {
+class IngredientRole final : public Extractor {
  public:
   static absl::StatusOr<LoadedExtractor> Load(const v1::Model& model) {
-    const v1::EmbeddingModel& proto = model.embedding();
-    AKIN_ASSIGN_OR_RETURN(Embedding embedding, Embedding::FromProto(proto));
-    return LoadedExtractor{std::make_unique<DefaultRole>(std::move(embedding),
-                                                         Digest(proto.mcrbm().SerializeAsString())),
+    const v1::IngredientModel& proto = model.ingredients();
+    AKIN_ASSIGN_OR_RETURN(IngredientEmbedding embedding, IngredientEmbedding::FromProto(proto));
+    return LoadedExtractor{std::make_unique<IngredientRole>(
+                               std::move(embedding), Digest(proto.mcrbm().SerializeAsString())),
                            &proto.space()};
   }
 
-  DefaultRole(Embedding embedding, std::string mcrbm_digest)
+  IngredientRole(IngredientEmbedding embedding, std::string mcrbm_digest)
       : embedding_(std::move(embedding)), mcrbm_digest_(std::move(mcrbm_digest)) {}
 
   size_t dimensions() const override { return embedding_.dimensions(); }
 
-  Extraction Extract(FrontEnds& front_ends) const override {
+  std::vector<float> Describe(FrontEnds& front_ends) const override {
     std::vector<float> activations;
     if (const auto& mcrbm = embedding_.mcrbm()) {
       activations = DescribeOnce(*mcrbm, mcrbm_digest_, front_ends);
     }
-    return {embedding_.Describe(front_ends.spectra, std::move(activations)), std::nullopt};
+    return embedding_.Describe(front_ends.spectra, std::move(activations));
   }
 
  private:
-  const Embedding embedding_;
+  const IngredientEmbedding embedding_;
   const std::string mcrbm_digest_;
+};
+
+// An encoder that runs once for a sound, however many models carry it.
+struct SharedEncoder {
+  static absl::StatusOr<SharedEncoder> FromProto(const v1::Encoder& proto) {
+    AKIN_ASSIGN_OR_RETURN(Encoder encoder, Encoder::FromProto(proto));
+    return SharedEncoder{std::move(encoder), Digest(proto.SerializeAsString())};
+  }
+
+  const Matrix& Features(FrontEnds& front_ends) const {
+    Matrix& features = front_ends.encoder_features[digest];
+    if (features.rows() == 0) features = encoder.Features(front_ends.spectra.Mel(encoder.mel));
+    return features;
+  }
+
+  Encoder encoder;
+  std::string digest;
+};
+
+class EmbeddingRole final : public Extractor {
+ public:
+  static absl::StatusOr<LoadedExtractor> Load(const v1::Model& model) {
+    const v1::EmbeddingModel& proto = model.embedding();
+    AKIN_ASSIGN_OR_RETURN(SharedEncoder shared, SharedEncoder::FromProto(proto.encoder()));
+    AKIN_ASSIGN_OR_RETURN(Embedding embedding, Embedding::FromProto(proto, shared.encoder));
+    return LoadedExtractor{std::make_unique<EmbeddingRole>(std::move(shared), std::move(embedding)),
+                           &proto.space()};
+  }
+
+  EmbeddingRole(SharedEncoder encoder, Embedding embedding)
+      : encoder_(std::move(encoder)), embedding_(std::move(embedding)) {}
+
+  size_t dimensions() const override { return embedding_.dimensions(); }
+
+  std::vector<float> Describe(FrontEnds& front_ends) const override {
+    return embedding_.Describe(SoundSummary::Of(front_ends.spectra.Mel(encoder_.encoder.mel),
+                                                encoder_.Features(front_ends)));
+  }
+
+ private:
+  const SharedEncoder encoder_;
+  const Embedding embedding_;
+};
+
+class GenreHeadRole final : public Extractor {
+ public:
+  static absl::StatusOr<LoadedExtractor> Load(const v1::Model& model) {
+    const v1::GenreModel& proto = model.genre();
+    AKIN_ASSIGN_OR_RETURN(SharedEncoder shared, SharedEncoder::FromProto(proto.encoder()));
+    AKIN_ASSIGN_OR_RETURN(GenreHead head,
+                          GenreHead::FromProto(proto, shared.encoder.feature_count()));
+    return LoadedExtractor{std::make_unique<GenreHeadRole>(std::move(shared), std::move(head)),
+                           &proto.space()};
+  }
+
+  GenreHeadRole(SharedEncoder encoder, GenreHead head)
+      : encoder_(std::move(encoder)), head_(std::move(head)) {}
+
+  size_t dimensions() const override { return head_.classifier.output_count(); }
+  std::vector<std::string> genres() const override { return head_.genres; }
+
+  std::vector<float> Describe(FrontEnds& front_ends) const override {
+    return head_.Describe(encoder_.Features(front_ends));
+  }
+
+  GenrePrediction Predict(FrontEnds& front_ends) const override {
+    return head_.Predict(encoder_.Features(front_ends));
+  }
+
+ private:
+  const SharedEncoder encoder_;
+  const GenreHead head_;
 };
 
 struct Loader {
@@ -109,9 +193,10 @@ struct Loader {
 constexpr std::array kLoaders = {
     Loader{Role::kMcRbm, v1::Model::kMcrbm, McRbmRole::Load},
     Loader{Role::kBottleneck, v1::Model::kBottleneck, BottleneckRole::Load},
-    Loader{Role::kDefault, v1::Model::kEmbedding, DefaultRole::Load},
+    Loader{Role::kDefault, v1::Model::kIngredients, IngredientRole::Load},
+    Loader{Role::kDefault, v1::Model::kEmbedding, EmbeddingRole::Load},
+    Loader{Role::kGenreHead, v1::Model::kGenre, GenreHeadRole::Load},
 };
-static_assert(std::ranges::equal(kLoaders, kRoles, {}, &Loader::role));
 
 }  // namespace
 
@@ -123,7 +208,10 @@ absl::StatusOr<Role> RoleOf(const v1::Model& model) {
 }
 
 absl::StatusOr<LoadedExtractor> LoadExtractor(Role role, const v1::Model& model) {
-  return kLoaders[static_cast<size_t>(role)].load(model);
+  for (const Loader& loader : kLoaders) {
+    if (loader.role == role && loader.payload == model.role_case()) return loader.load(model);
+  }
+  return DataLoss("damaged model: it is not of this role");
 }
 
 }  // namespace akin

@@ -29,10 +29,15 @@ absl::StatusOr<ModelFiles> ReadModelFiles(const fs::path& path) {
   return files;
 }
 
+ModelFiles Overlaid(ModelFiles chosen, ModelFiles others) {
+  if (OustsGenreHead(chosen)) others.erase(Role::kGenreHead);
+  chosen.merge(others);
+  return chosen;
+}
+
 absl::StatusOr<ModelFiles> WithShippedModels(ModelFiles chosen) {
   AKIN_ASSIGN_OR_RETURN(ModelFiles shipped, ReadModelFiles(InstallPrefix() / "share/akin/models"));
-  chosen.merge(shipped);
-  return chosen;
+  return Overlaid(std::move(chosen), std::move(shipped));
 }
 
 }  // namespace akin

@@ -18,7 +18,10 @@ absl::Status AddModelFile(std::string bytes, ModelFiles& files);
 // One model file, or the `*.akin` files of a folder.
 absl::StatusOr<ModelFiles> ReadModelFiles(const std::filesystem::path& path);
 
-// `chosen`, with the shipped model in every role that it leaves open.
+// `chosen`, with the model of `others` in every role that it leaves open, but see OustsGenreHead.
+ModelFiles Overlaid(ModelFiles chosen, ModelFiles others);
+
+// Overlaid on the shipped models.
 absl::StatusOr<ModelFiles> WithShippedModels(ModelFiles chosen);
 
 }  // namespace akin

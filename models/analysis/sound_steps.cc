@@ -22,7 +22,7 @@ absl::StatusOr<Excerpting> ExcerptingOf(const v1::Model& model) {
   if (!model.has_excerpting()) return Excerpting();
   const v1::Model::Excerpting& stated = model.excerpting();
   const Excerpting excerpting{stated.excerpt_count(), stated.excerpt_seconds(),
-                              stated.whole_seconds()};
+                              stated.whole_seconds(), stated.excerpt_stride()};
   if (!excerpting.IsValid() || version < VersionFor(excerpting)) {
     return DataLoss("damaged model: impossible excerpts");
   }
@@ -35,6 +35,7 @@ void StateExcerpting(const Excerpting& excerpting, v1::Model& model) {
   stated.set_excerpt_count(excerpting.excerpt_count);
   stated.set_excerpt_seconds(excerpting.excerpt_seconds);
   stated.set_whole_seconds(excerpting.whole_seconds);
+  stated.set_excerpt_stride(excerpting.excerpt_stride);
 }
 
 }  // namespace akin

@@ -86,4 +86,17 @@ absl::StatusOr<Recording> DecodeFile(const std::filesystem::path& path) {
   return Recording{std::move(heard.info), std::move(heard.sounds.at(Excerpting()))};
 }
 
+absl::StatusOr<RawAudio> DecodeRaw(const std::filesystem::path& path, double max_seconds) {
+  AKIN_ASSIGN_OR_RETURN(const UniqueFd file, OpenForReading(path));
+  const IsCancelled never = NeverCancelled;
+  AKIN_ASSIGN_OR_RETURN(const auto source, PacketSource::Open(file.get(), never));
+  RawAudio audio{source->info(), {}};
+  AKIN_RETURN_IF_ERROR(SampleReader(*source).Read(
+      {0, ToSamples(max_seconds)}, [&](int64_t /*position*/, std::span<const float> piece) {
+        audio.samples.insert(audio.samples.end(), piece.begin(), piece.end());
+        return true;
+      }));
+  return audio;
+}
+
 }  // namespace akin

@@ -42,4 +42,11 @@ struct Recording {
 };
 absl::StatusOr<Recording> DecodeFile(const std::filesystem::path& path);
 
+// The start of a file as it is, with its silences and at its own level, for training.
+struct RawAudio {
+  SourceInfo info;
+  std::vector<float> samples;  // Mono, at kSampleRateHz.
+};
+absl::StatusOr<RawAudio> DecodeRaw(const std::filesystem::path& path, double max_seconds);
+
 }  // namespace akin

@@ -34,6 +34,7 @@ bool HasLongSilence(const std::vector<float>& excerpt, int64_t samples) {
 
 ExcerptReader::ExcerptReader(const PacketSource& source, const Excerpting& excerpting)
     : excerpt_count_(excerpting.excerpt_count),
+      excerpt_stride_(excerpting.excerpt_stride),
       excerpt_samples_(excerpting.excerpt_seconds * kSampleRateHz),
       whole_samples_(excerpting.whole_seconds * kSampleRateHz),
       can_skip_(source.can_skip()),
@@ -112,15 +113,16 @@ absl::StatusOr<ExcerptReader::Excerpts> ExcerptReader::ReadSpread(
   const int64_t count = total <= whole_samples_ ? 1 : excerpt_count_;
   const int64_t size = count == 1 ? total : excerpt_samples_;
 
-  Excerpts excerpts(count);
-  for (int64_t index = 0; index < count; ++index) {
+  Excerpts excerpts;
+  for (int64_t index = 0; index < count; index += excerpt_stride_) {
+    std::vector<float>& excerpt = excerpts.emplace_back();
     const int64_t begin = total * (2 * index + 1) / (2 * count) - size / 2;
     int64_t part_begin = 0;
     for (const SampleRange& part : sounding) {
       const int64_t from = std::max<int64_t>(begin - part_begin, 0);
       const int64_t to = std::min(begin + size - part_begin, part.size());
       if (from < to) {
-        AKIN_RETURN_IF_ERROR(Append({part.begin + from, part.begin + to}, excerpts[index]));
+        AKIN_RETURN_IF_ERROR(Append({part.begin + from, part.begin + to}, excerpt));
       }
       part_begin += part.size();
     }

@@ -27,6 +27,7 @@ class ExcerptReader {
   absl::Status Append(SampleRange range, std::vector<float>& samples);
 
   const int64_t excerpt_count_;
+  const int64_t excerpt_stride_;
   const int64_t excerpt_samples_;
   const int64_t whole_samples_;
   const bool can_skip_;

@@ -86,11 +86,11 @@ std::vector<Words> Pieces(const std::string& bytes) {
 
 }  // namespace
 
-Fingerprint Fingerprint::Of(const Sound& sound) {
+Fingerprint Fingerprint::Of(const Sound& sound, const Excerpting& heard_as) {
   std::string bytes;
   double most_change = 0;
-  // Of a long piece's six excerpts, every other one.
-  for (size_t e = 0; e < std::min(sound.excerpts.size(), 2 * kMaxPieces); e += 2) {
+  const size_t step = kBriefExcerpting.excerpt_stride / heard_as.excerpt_stride;
+  for (size_t e = 0; e < std::min(sound.excerpts.size(), step * kMaxPieces); e += step) {
     const std::span<const float> excerpt = sound.excerpts[e];
     const Words words = Chromaprint(excerpt.first(std::min(excerpt.size(), kMaxPieceSamples)));
     if (words.size() < kMinWords) continue;

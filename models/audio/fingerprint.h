@@ -14,8 +14,9 @@ class Fingerprint {
   // From bytes(). Any others are harmless.
   explicit Fingerprint(std::string bytes) : bytes_(std::move(bytes)) {}
 
-  // Empty for a sound of under about six seconds, or one too steady to identify.
-  static Fingerprint Of(const Sound& sound);
+  // Empty for a sound of under about six seconds, or one too steady to identify. It was heard
+  // in the standard way, or the brief one.
+  static Fingerprint Of(const Sound& sound, const Excerpting& heard_as = {});
 
   // Pieces one after another: a byte that counts the piece's 32-bit words, then those words.
   const std::string& bytes() const { return bytes_; }

@@ -3,69 +3,75 @@
 #include <cmath>
 
 #include "akin/v1/model.pb.h"
+#include "models/features/statistics.h"
 #include "models/math/kernels.h"
 
 namespace akin {
 
-static_assert(static_cast<int>(Ingredient::kMcRbm) == v1::EmbeddingModel::MCRBM &&
-              kIngredientCount == v1::EmbeddingModel::Ingredient_ARRAYSIZE);
-
-Ingredients ToIngredients(TrackStatistics statistics, std::vector<float> mcrbm_descriptor) {
-  // From shares of 1 to values around 1, the scale that a Standardiser expects.
-  Scale(mcrbm_descriptor.size(), mcrbm_descriptor);
-  return {std::move(statistics.scattering), std::move(statistics.timbre),
-          std::move(statistics.rhythm), std::move(statistics.harmony), std::move(mcrbm_descriptor)};
+SoundSummary SoundSummary::Of(std::span<const Matrix> spectrograms, const Matrix& features) {
+  return {ColumnMeans(features), MeansAndDeviations(spectrograms)};
 }
 
-std::vector<float> Embed(const std::map<Ingredient, Projection>& projections,
-                         const Ingredients& values) {
-  std::vector<float> descriptor;
-  for (const auto& [ingredient, projection] : projections) {
-    std::vector<float> scaled = values.at(static_cast<size_t>(ingredient));
-    projection.scaling.Apply(scaled);
-    std::vector<float> part(projection.directions.rows());
-    for (size_t r = 0; r < part.size(); ++r) part[r] = Dot(projection.directions.row(r), scaled);
-    ScaleToUnitLength(part);
-    Scale(std::sqrt(projection.share), part);
-    descriptor.insert(descriptor.end(), part.begin(), part.end());
+std::vector<float> EmbeddingPart::Project(const SoundSummary& sound) const {
+  const Matrix outputs =
+      projection.Apply(AsRow(takes_bands ? sound.band_statistics : sound.mean_features));
+  std::vector<float> values(outputs.values().begin(), outputs.values().end());
+  if (gives_logits) {
+    Softmax(values);
+    for (float& value : values) value = std::sqrt(value);
   }
-  return descriptor;
+  return values;
 }
 
-absl::StatusOr<Embedding> Embedding::FromProto(const v1::EmbeddingModel& proto) {
-  AKIN_ASSIGN_OR_RETURN(Scattering scattering, ScatteringFor(proto.features()));
-  Embedding embedding(std::move(scattering));
-  if (proto.has_mcrbm()) {
-    AKIN_ASSIGN_OR_RETURN(embedding.mcrbm_, McRbmExtractor::FromProto(proto.mcrbm()));
-  }
-  const Ingredients blank =
-      ToIngredients(TrackStatistics::OfSilence(embedding.scattering_),
-                    std::vector<float>(embedding.mcrbm_ ? embedding.mcrbm_->dimensions() : 0));
-  for (const v1::EmbeddingModel::Part& part : proto.parts()) {
-    if (!v1::EmbeddingModel::Ingredient_IsValid(part.ingredient()) ||
-        blank.at(part.ingredient()).empty() || !(part.share() > 0 && part.share() <= 1)) {
-      return DataLoss("damaged model: an impossible ingredient");
+absl::StatusOr<Embedding> Embedding::FromProto(const v1::EmbeddingModel& proto,
+                                               const Encoder& encoder) {
+  Embedding embedding;
+  for (const v1::EmbeddingModel::Part& stored : proto.parts()) {
+    if (!(stored.share() > 0 && stored.share() <= 1)) {
+      return DataLoss("damaged model: an impossible share");
     }
-    const size_t size = blank.at(part.ingredient()).size();
-    Projection& projection = embedding.projections_[static_cast<Ingredient>(part.ingredient())];
-    AKIN_ASSIGN_OR_RETURN(projection.scaling, Standardiser::FromProto(part.scaling(), size));
-    AKIN_ASSIGN_OR_RETURN(projection.directions, ReadTensor(part.directions(), kAnySize, size));
-    projection.share = part.share();
+    EmbeddingPart& part = embedding.parts.emplace_back();
+    part.takes_bands = stored.takes_bands();
+    const size_t inputs =
+        part.takes_bands ? 2 * encoder.mel.settings().band_count : encoder.feature_count();
+    AKIN_ASSIGN_OR_RETURN(part.projection, Network::FromProto(stored.projection(), inputs));
+    AKIN_ASSIGN_OR_RETURN(part.centre, ReadRow(stored.centre(), part.projection.output_count()));
+    part.name = stored.name();
+    part.gives_logits = stored.gives_logits();
+    part.share = stored.share();
   }
-  if (embedding.projections_.empty()) return DataLoss("damaged model: no ingredients");
+  if (embedding.parts.empty()) return DataLoss("damaged model: a descriptor without parts");
   return embedding;
+}
+
+void Embedding::ToProto(v1::EmbeddingModel& proto) const {
+  for (const EmbeddingPart& part : parts) {
+    v1::EmbeddingModel::Part& stored = *proto.add_parts();
+    part.projection.ToProto(Precision::kSingle, *stored.mutable_projection());
+    stored.set_takes_bands(part.takes_bands);
+    stored.set_name(part.name);
+    stored.set_gives_logits(part.gives_logits);
+    WriteTensor(AsRow(part.centre), Precision::kSingle, *stored.mutable_centre());
+    stored.set_share(part.share);
+  }
 }
 
 size_t Embedding::dimensions() const {
   size_t count = 0;
-  for (const auto& [ingredient, projection] : projections_) count += projection.directions.rows();
+  for (const EmbeddingPart& part : parts) count += part.centre.size();
   return count;
 }
 
-std::vector<float> Embedding::Describe(Spectra& spectra,
-                                       std::vector<float> mcrbm_descriptor) const {
-  return Embed(projections_,
-               ToIngredients(spectra.Statistics(scattering_), std::move(mcrbm_descriptor)));
+std::vector<float> Embedding::Describe(const SoundSummary& sound) const {
+  std::vector<float> descriptor;
+  for (const EmbeddingPart& part : parts) {
+    std::vector<float> values = part.Project(sound);
+    AddScaled(part.centre, -1, values);
+    ScaleToUnitLength(values);
+    Scale(std::sqrt(part.share), values);
+    descriptor.insert(descriptor.end(), values.begin(), values.end());
+  }
+  return descriptor;
 }
 
 }  // namespace akin

@@ -1,58 +1,51 @@
 #pragma once
 
-#include <array>
-#include <map>
-#include <optional>
+#include <string>
 #include <vector>
 
-#include "models/features/spectra.h"
-#include "models/mcrbm/extractor.h"
-#include "models/neural/network.h"
+#include "models/embedding/encoder.h"
 
 namespace akin {
 namespace v1 {
 class EmbeddingModel;
 }
 
-// Numbered as in model.proto.
-enum class Ingredient { kScattering, kTimbre, kRhythm, kHarmony, kMcRbm };
-inline constexpr size_t kIngredientCount = 5;
+// What the parts of a descriptor are made from.
+struct SoundSummary {
+  // `features` are what an encoder makes of the spectrograms.
+  static SoundSummary Of(std::span<const Matrix> spectrograms, const Matrix& features);
 
-// The raw values of each ingredient, by its number.
-using Ingredients = std::array<std::vector<float>, kIngredientCount>;
-
-Ingredients ToIngredients(TrackStatistics statistics, std::vector<float> mcrbm_descriptor);
-
-// One ingredient's part of the default descriptor.
-struct Projection {
-  Standardiser scaling;
-  Matrix directions;  // outputs x inputs
-  // Of the cosine between two descriptors. The shares of a model sum to 1.
-  float share = 0;
+  std::vector<float> mean_features;
+  std::vector<float> band_statistics;
 };
 
-// Each ingredient projected, scaled to the square root of its share, and all joined: a unit vector.
-std::vector<float> Embed(const std::map<Ingredient, Projection>& projections,
-                         const Ingredients& values);
+// One way of seeing a track.
+struct EmbeddingPart {
+  std::string name;
+  Network projection;
+  // Whether it gives logits, which stand for the square roots of their probabilities.
+  bool gives_logits = false;
+  std::vector<float> centre;
+  // Of the cosine between two descriptors. The shares of a model sum to 1.
+  float share = 0;
+  // In place of the features.
+  bool takes_bands = false;
 
-// From sound to the default descriptor. Immutable, so thread-safe.
-class Embedding {
- public:
-  static absl::StatusOr<Embedding> FromProto(const v1::EmbeddingModel& proto);
+  // Before the centre is taken off.
+  std::vector<float> Project(const SoundSummary& sound) const;
+};
+
+// From an encoder's features to the default descriptor.
+struct Embedding {
+  std::vector<EmbeddingPart> parts;
+
+  static absl::StatusOr<Embedding> FromProto(const v1::EmbeddingModel& proto,
+                                             const Encoder& encoder);
+  void ToProto(v1::EmbeddingModel& proto) const;
 
   size_t dimensions() const;
-  // The model carries its own mcRBM, so that replacing the library's does not change it.
-  const std::optional<McRbmExtractor>& mcrbm() const { return mcrbm_; }
-
-  // `mcrbm_descriptor` is that of mcrbm(), if there is one.
-  std::vector<float> Describe(Spectra& spectra, std::vector<float> mcrbm_descriptor) const;
-
- private:
-  explicit Embedding(Scattering scattering) : scattering_(std::move(scattering)) {}
-
-  Scattering scattering_;
-  std::optional<McRbmExtractor> mcrbm_;
-  std::map<Ingredient, Projection> projections_;
+  // A unit vector: each part centred, scaled to the square root of its share, and all joined.
+  std::vector<float> Describe(const SoundSummary& sound) const;
 };
 
 }  // namespace akin

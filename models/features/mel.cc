@@ -84,7 +84,7 @@ Matrix MelSpectrogram::Magnitudes(std::span<const float> samples) const {
   return magnitudes;
 }
 
-Matrix MelSpectrogram::Bands(const Matrix& magnitudes) const {
+Matrix MelSpectrogram::LinearBands(const Matrix& magnitudes) const {
   Matrix spectrogram(magnitudes.rows(), bands_.size());
   for (size_t t = 0; t < magnitudes.rows(); ++t) {
     for (size_t b = 0; b < bands_.size(); ++b) {
@@ -93,6 +93,11 @@ Matrix MelSpectrogram::Bands(const Matrix& magnitudes) const {
           Dot(band.weights, magnitudes.row(t).subspan(band.first_bin, band.weights.size()));
     }
   }
+  return spectrogram;
+}
+
+Matrix MelSpectrogram::Bands(const Matrix& magnitudes) const {
+  Matrix spectrogram = LinearBands(magnitudes);
   LogMagnitude(settings_.floor, spectrogram.values());
   return spectrogram;
 }

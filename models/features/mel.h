@@ -42,6 +42,8 @@ class MelSpectrogram {
   // Its two steps. The first gives frames x (frame_samples / 2 + 1) bins.
   Matrix Magnitudes(std::span<const float> samples) const;
   Matrix Bands(const Matrix& magnitudes) const;
+  // The second, before the floor and the logarithm.
+  Matrix LinearBands(const Matrix& magnitudes) const;
 
  private:
   struct Band {

@@ -96,16 +96,11 @@ std::vector<float> GenreClassifier::GenreProbabilities(const Matrix& evidence) c
 GenrePrediction GenreClassifier::Predict(const Matrix& features,
                                          std::vector<float> statistics) const {
   const Matrix evidence = Evidence(features, std::move(statistics));
-  const std::vector<float> probabilities = GenreProbabilities(evidence);
-  GenrePrediction prediction;
-  if (evidence.cols() > genres.size())
-    prediction.music_probability -= Combine(evidence, weights).back();
-  for (size_t g = 0; g < genres.size(); ++g) {
-    const auto votes = static_cast<int>(std::lround(evidence(kVoteShares, g) * features.rows()));
-    prediction.genres.push_back({genres[g], probabilities[g], votes});
+  std::vector<int> votes;
+  for (const float share : evidence.row(kVoteShares)) {
+    votes.push_back(static_cast<int>(std::lround(share * features.rows())));
   }
-  std::ranges::stable_sort(prediction.genres, std::greater(), &GenreGuess::probability);
-  return prediction;
+  return GenrePrediction::Of(genres, Combine(evidence, weights), votes);
 }
 
 std::vector<float> BottleneckDescriptor(const Matrix& features) {

@@ -1,8 +1,22 @@
 #include "models/genre/prediction.h"
 
+#include <algorithm>
+
 #include "akin/v1/model.pb.h"
 
 namespace akin {
+
+GenrePrediction GenrePrediction::Of(const std::vector<std::string>& names,
+                                    const std::vector<float>& probabilities,
+                                    const std::vector<int>& votes) {
+  const float not_music = probabilities.size() > names.size() ? probabilities.back() : 0;
+  GenrePrediction prediction{{}, 1 - not_music};
+  for (size_t g = 0; g < names.size(); ++g) {
+    prediction.genres.push_back({names[g], probabilities[g] + not_music / names.size(), votes[g]});
+  }
+  std::ranges::stable_sort(prediction.genres, std::greater(), &GenreGuess::probability);
+  return prediction;
+}
 
 std::string GenrePrediction::Serialise() const {
   v1::StoredPrediction stored;

@@ -10,7 +10,7 @@ namespace akin {
 struct GenreGuess {
   std::string name;
   float probability = 0;
-  // The frames for which it was the best.
+  // The frames or windows for which it was the best.
   int votes = 0;
 
   bool operator==(const GenreGuess&) const = default;
@@ -21,6 +21,10 @@ struct GenrePrediction {
   // being music is spread evenly over them.
   std::vector<GenreGuess> genres;
   float music_probability = 1;
+
+  // Both lists go by `names`. One more probability is that of the sound not being music.
+  static GenrePrediction Of(const std::vector<std::string>& names,
+                            const std::vector<float>& probabilities, const std::vector<int>& votes);
 
   bool operator==(const GenrePrediction&) const = default;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <numbers>
@@ -19,6 +20,10 @@ class Random {
   uint64_t Next() { return Mix(state_ += 0x9E3779B97F4A7C15); }
   // In [0, count).
   size_t Below(size_t count) { return static_cast<size_t>(Uniform() * count); }
+  // The number of an item, given the running sums of their weights.
+  size_t Weighted(const std::vector<double>& sums) {
+    return std::ranges::lower_bound(sums, Uniform() * sums.back()) - sums.begin();
+  }
   // In [0, 1).
   double Uniform() { return static_cast<double>(Next() >> 11) * 0x1p-53; }
   double Between(double low, double high) { return low + (high - low) * Uniform(); }

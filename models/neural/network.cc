@@ -16,31 +16,37 @@ void Layer::Apply(MatrixView inputs, Matrix& outputs) const {
   for (float& value : outputs.values()) value = std::max(value, 0.0F);
 }
 
+absl::StatusOr<Layer> Layer::FromProto(const v1::Network::Layer& proto, size_t input_count) {
+  if (!v1::Network::Activation_IsValid(proto.activation())) {
+    return DataLoss("damaged model: an unknown activation");
+  }
+  Layer layer;
+  layer.activation = static_cast<Activation>(proto.activation());
+  AKIN_ASSIGN_OR_RETURN(layer.weights, ReadTensor(proto.weights(), kAnySize, input_count));
+  AKIN_ASSIGN_OR_RETURN(layer.bias, ReadRow(proto.bias(), layer.weights.rows()));
+  return layer;
+}
+
+void Layer::ToProto(Precision precision, v1::Network::Layer& proto) const {
+  static_assert(static_cast<int>(Activation::kSigmoid) == v1::Network::SIGMOID &&
+                static_cast<int>(Activation::kRelu) == v1::Network::RELU);
+  WriteTensor(weights, precision, *proto.mutable_weights());
+  WriteTensor(AsRow(bias), precision, *proto.mutable_bias());
+  proto.set_activation(static_cast<v1::Network::Activation>(activation));
+}
+
 absl::StatusOr<Network> Network::FromProto(const v1::Network& proto, size_t input_count) {
   if (proto.layers().empty()) return DataLoss("damaged model: a network has no layers");
   Network network;
   for (const v1::Network::Layer& stored : proto.layers()) {
-    if (!v1::Network::Activation_IsValid(stored.activation())) {
-      return DataLoss("damaged model: an unknown activation");
-    }
-    Layer& layer = network.layers.emplace_back();
-    layer.activation = static_cast<Activation>(stored.activation());
-    AKIN_ASSIGN_OR_RETURN(layer.weights, ReadTensor(stored.weights(), kAnySize, input_count));
-    input_count = layer.weights.rows();
-    AKIN_ASSIGN_OR_RETURN(layer.bias, ReadRow(stored.bias(), input_count));
+    AKIN_ASSIGN_OR_RETURN(network.layers.emplace_back(), Layer::FromProto(stored, input_count));
+    input_count = network.output_count();
   }
   return network;
 }
 
 void Network::ToProto(Precision precision, v1::Network& proto) const {
-  static_assert(static_cast<int>(Activation::kSigmoid) == v1::Network::SIGMOID &&
-                static_cast<int>(Activation::kRelu) == v1::Network::RELU);
-  for (const Layer& layer : layers) {
-    v1::Network::Layer& stored = *proto.add_layers();
-    WriteTensor(layer.weights, precision, *stored.mutable_weights());
-    WriteTensor(AsRow(layer.bias), precision, *stored.mutable_bias());
-    stored.set_activation(static_cast<v1::Network::Activation>(layer.activation));
-  }
+  for (const Layer& layer : layers) layer.ToProto(precision, *proto.add_layers());
 }
 
 Matrix Network::Apply(MatrixView inputs) const {

@@ -8,6 +8,7 @@
 namespace akin {
 namespace v1 {
 class Network;
+class Network_Layer;
 class Standardiser;
 }  // namespace v1
 
@@ -17,6 +18,9 @@ struct Layer {
   Matrix weights;  // outputs x inputs
   std::vector<float> bias;
   Activation activation = Activation::kLinear;
+
+  static absl::StatusOr<Layer> FromProto(const v1::Network_Layer& proto, size_t input_count);
+  void ToProto(Precision precision, v1::Network_Layer& proto) const;
 
   // From examples x inputs to examples x outputs.
   void Apply(MatrixView inputs, Matrix& outputs) const;

@@ -1,6 +1,6 @@
 akin_folder(models/training/files USES models/format PUBLIC akin_training_proto)
 akin_folder(models/training/corpus USES models/analysis models/training/files storage/search
-            PRIVATE PkgConfig::ffmpeg)
+            PRIVATE PkgConfig::ffmpeg ${FLITE_LIBRARIES})
 akin_folder(models/training/neural USES models/neural models/training/files
             PRIVATE ${LINEAR_LIBRARY} ${SVM_LIBRARY})
 akin_folder(models/training/mcrbm USES models/training/corpus)

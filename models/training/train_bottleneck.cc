@@ -6,6 +6,7 @@
 #include "models/features/spectra.h"
 #include "models/format/model_file.h"
 #include "models/training/corpus/fit_space.h"
+#include "models/training/corpus/listed_files.h"
 #include "models/training/files/sealed_files.h"
 #include "models/training/genre/pipeline.h"
 #include "models/training/reports/html_report.h"
@@ -46,11 +47,7 @@ absl::Status TrainBottleneck(BottleneckJob job) {
   const size_t left_out = std::erase_if(dataset.files, [&](const LabelledFile& file) {
     return !job.all_rows && (file.split == Split::kTest || file.is_repeat);
   });
-  if (left_out > 0) {
-    Remark(absl::StrCat("leaving out ", left_out,
-                        " rows that are marked test or have no split; "
-                        "--all-rows trains on them too"));
-  }
+  RemarkOnRowsLeftOut(left_out);
   AKIN_RETURN_IF_ERROR(CheckGenreSizes(ToFoldItems(dataset), dataset.genres, kMinFilesPerGenre, 1));
   AKIN_RETURN_IF_ERROR(CreateFolders(job.output.parent_path()));
   AKIN_RETURN_IF_ERROR(CreateFolders(job.report.parent_path()));
@@ -68,7 +65,7 @@ absl::Status TrainBottleneck(BottleneckJob job) {
                       ""));
 
   v1::Model model;
-  StateExcerpting(Excerpting(), model);
+  StateExcerpting(kBriefExcerpting, model);
   std::vector<std::filesystem::path> sources = job.labelled;
   for (const auto* more : {&job.data.unlabelled.paths, &job.data.not_music}) {
     sources.insert(sources.end(), more->begin(), more->end());

@@ -36,7 +36,8 @@ absl::StatusOr<std::vector<TimeRange>> AskWhatToHear(const Wire& wire, const Sou
   AKIN_RETURN_IF_ERROR(wire.Receive(order));
   excerptings.clear();
   for (const auto& way : order.excerptings()) {
-    excerptings.insert({way.excerpt_count(), way.excerpt_seconds(), way.whole_seconds()});
+    excerptings.insert(
+        {way.excerpt_count(), way.excerpt_seconds(), way.whole_seconds(), way.excerpt_stride()});
   }
   std::vector<TimeRange> stretches;
   stretches.reserve(order.stretches_size());

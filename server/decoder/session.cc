@@ -120,6 +120,7 @@ absl::Status DecoderSession::Converse(int fd, const Listener& listener) {
     way.set_excerpt_count(excerpting.excerpt_count);
     way.set_excerpt_seconds(excerpting.excerpt_seconds);
     way.set_whole_seconds(excerpting.whole_seconds);
+    way.set_excerpt_stride(excerpting.excerpt_stride);
   }
   AKIN_RETURN_IF_ERROR(wire_.Send(order));
 

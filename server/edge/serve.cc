@@ -11,6 +11,7 @@
 #include "common/text.h"
 #include "server/edge/grpc_port.h"
 #include "server/edge/metrics_port.h"
+#include "server/library/model_advice.h"
 
 namespace akin {
 namespace {
@@ -49,6 +50,9 @@ absl::Status Serve(const ServerOptions& options) {
   AKIN_RETURN_IF_ERROR(access.CheckMayListenOn(address));
   AKIN_ASSIGN_OR_RETURN(const Library library, Library::Open(options.database, options.models));
   AKIN_RETURN_IF_ERROR(library.Run(NeverCancelled, [](Library& view) {
+    if (const std::string advice = ModelAdvice(view.analyser().models()); !advice.empty()) {
+      spdlog::info("{}", advice);
+    }
     return view.Model(Role::kDefault).ok() ? view.Index(Role::kDefault).status() : absl::OkStatus();
   }));
 

@@ -123,6 +123,12 @@ absl::StatusOr<const ModelSummary*> Library::Model(Role role) const {
                             " model; `akin reindex --shipped` gives it this release's");
 }
 
+absl::Status Library::CheckPredictsGenres() const {
+  std::set<Role> roles = edition_->damaged_roles;
+  for (const auto& [role, model] : analyser().models()) roles.insert(role);
+  return Model(PredictingRole(roles).value_or(Role::kGenreHead)).status();
+}
+
 absl::Status Library::CheckModelsAreSound() const {
   const std::set<Role>& damaged = edition_->damaged_roles;
   return damaged.empty() ? absl::OkStatus() : DamagedModel(*damaged.begin());

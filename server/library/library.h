@@ -34,6 +34,8 @@ class Library {
 
   // FAILED_PRECONDITION says how to get a model that the library lacks.
   absl::StatusOr<const ModelSummary*> Model(Role role) const;
+  // The same, of whichever model predicts genres.
+  absl::Status CheckPredictsGenres() const;
   // DATA_LOSS if one cannot be read.
   absl::Status CheckModelsAreSound() const;
 

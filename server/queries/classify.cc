@@ -97,7 +97,7 @@ absl::StatusOr<bool> UsesModel(const Library& library, const v1::ClassifyOptions
     return InvalidArgument("there is no method numbered ", options.method());
   }
   if (options.method() != v1::ClassifyOptions::MODEL) return false;
-  AKIN_RETURN_IF_ERROR(library.Model(Role::kBottleneck).status());
+  AKIN_RETURN_IF_ERROR(library.CheckPredictsGenres());
   return true;
 }
 

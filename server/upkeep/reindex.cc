@@ -27,6 +27,19 @@ bool Has(const Analyser& analyser, const ModelFiles::value_type& file) {
   return model != analyser.models().end() && model->second.id == Digest(file.second);
 }
 
+// Those of `wanted` that the library must hear its tracks with. The model that is to predict genres
+// is among them if it takes over, or would otherwise be ousted.
+ModelFiles ChangesTo(const Analyser& present, ModelFiles wanted) {
+  const std::optional<Role> predicting = PredictingRole(wanted);
+  const bool genres_change =
+      predicting != PredictingRole(present.models()) ||
+      (wanted.contains(Role::kBottleneck) && !Has(present, *wanted.find(Role::kBottleneck)));
+  std::erase_if(wanted, [&](const auto& file) {
+    return Has(present, file) && !(genres_change && file.first == predicting);
+  });
+  return wanted;
+}
+
 absl::Status SetNextModels(Library& library, const ModelFiles& models) {
   std::shared_ptr<const Analyser> analyser;
   if (!models.empty()) {
@@ -50,13 +63,13 @@ absl::StatusOr<Edition> Switch(bool even_if_awaited, Catalogue& catalogue, const
   AKIN_ASSIGN_OR_RETURN(ModelFiles models, snapshot->Models(Stage::kNext));
   AKIN_ASSIGN_OR_RETURN(ModelFiles earlier, snapshot->Models(Stage::kCurrent));
   snapshot.reset();
-  models.merge(earlier);
-  AKIN_ASSIGN_OR_RETURN(Edition edition, Edition::Of(models, {}));
+  const bool keeps_genres = !PredictingRole(models);
+  AKIN_ASSIGN_OR_RETURN(Edition edition,
+                        Edition::Of(Overlaid(std::move(models), std::move(earlier)), {}));
   for (auto& [role, index] : edition.indexes) {
-    // The predicted genres in every index come from the bottleneck model.
-    const auto& changed = present.next_analyser->models();
-    if (present.indexes.contains(role) && !changed.contains(role) &&
-        !changed.contains(Role::kBottleneck))
+    // Every index holds the predicted genres.
+    if (keeps_genres && present.indexes.contains(role) &&
+        !present.next_analyser->models().contains(role))
       index = present.indexes.at(role);
   }
   AKIN_RETURN_IF_ERROR(catalogue.Write(SwitchToNextModels));
@@ -68,8 +81,8 @@ absl::StatusOr<Edition> Switch(bool even_if_awaited, Catalogue& catalogue, const
 absl::StatusOr<v1::Info> StartReindex(Library& library,
                                       const v1::StartReindexRequest::Header& header,
                                       const std::string& data) {
-  AKIN_ASSIGN_OR_RETURN(ModelFiles models, ParseModels(header, data));
-  std::erase_if(models, [&](const auto& file) { return Has(library.analyser(), file); });
+  AKIN_ASSIGN_OR_RETURN(ModelFiles wanted, ParseModels(header, data));
+  const ModelFiles models = ChangesTo(library.analyser(), std::move(wanted));
   if (const Analyser* next = library.next_analyser()) {
     if (models.size() != next->models().size() ||
         !std::ranges::all_of(models, [&](const auto& file) { return Has(*next, file); })) {

@@ -2,6 +2,7 @@
 #include "absl/strings/str_replace.h"
 #include "common/text.h"
 #include "common/uri.h"
+#include "server/library/model_advice.h"
 #include "storage/sqlite/sqlite_catalogue.h"
 
 namespace akin {
@@ -87,6 +88,8 @@ absl::StatusOr<v1::Info> GetInfo(Library& library, const v1::GetInfoRequest& /*r
     ListModels(*next, *info.mutable_reindex()->mutable_models());
     AKIN_ASSIGN_OR_RETURN(const int64_t awaiting, snapshot->CountAwaitingReindex());
     info.mutable_reindex()->set_awaiting_count(awaiting);
+  } else {
+    info.set_model_advice(ModelAdvice(library.analyser().models()));
   }
   return info;
 }

@@ -136,6 +136,7 @@ absl::Status SqliteWriter::SetNextModels(const ModelFiles& models) {
 
 absl::Status SqliteWriter::PromoteNextModels() {
   AKIN_ASSIGN_OR_RETURN(const ModelFiles next, reader_.Models(Stage::kNext));
+  if (OustsGenreHead(next)) AKIN_RETURN_IF_ERROR(DropModel(RoleName(Role::kGenreHead)));
   for (const auto& [role, bytes] : next) {
     AKIN_RETURN_IF_ERROR(DropModel(RoleName(role)));
     AKIN_RETURN_IF_ERROR(database_.Run("UPDATE models SET role = ? WHERE role = ?",

@@ -2,6 +2,7 @@
 #include "models/audio/decode.h"
 #include "models/features/mel.h"
 #include "models/features/scattering.h"
+#include "models/training/embedding/start_model.h"
 #include "tests/benchmarks/benchmarks.h"
 
 namespace akin {
@@ -12,6 +13,8 @@ void MeasureAnalysis(Bench& bench) {
   const Sound sound = Must(DecodeFile(file)).sound;
   const std::vector<float>& samples = sound.excerpts.front();
   const auto analyser = Must(Analyser::Create(Must(WithShippedModels({}))));
+  const Encoder encoder = Must(StartModel::Read({})).encoder;
+  const std::vector<Matrix> bands = {encoder.mel.Compute(samples)};
   const Scattering full;
   const Scattering shipped(7000);
   const MelSpectrogram mel({});
@@ -21,6 +24,8 @@ void MeasureAnalysis(Bench& bench) {
   const std::vector<std::pair<std::string, std::function<void()>>> steps = {
       {"decoding 30 s of MP3", [&] { Must(DecodeFile(file)); }},
       {"analysing it", [&] { Must(analyser->Analyse(sound)); }},
+      {"  the network's spectrogram", [&] { encoder.mel.Compute(samples); }},
+      {"  the network", [&] { encoder.Features(bands); }},
       {"  scattering up to 7 kHz", [&] { shipped.LogCoefficients(samples); }},
       {"  log-mel", [&] { mel.Compute(samples); }},
       {"  Chromaprint", [&] { Fingerprint::Of(sound); }}};

@@ -155,18 +155,28 @@ TEST_F(OwnGenresTest, UnusableLabelsAreReportedBeforeAnyAudioIsRead) {
   EXPECT_TRUE(Holds(complaint("0.wav,a\n1.wav,b\n"), "for 10 folds: the genre \"a\" has 1 usable"));
 }
 
-TEST_F(OwnGenresTest, TheDefaultDescriptorTrainsOnACollectionWithoutLabels) {
-  const auto train = [&](const std::string& output, const std::string& threads) {
-    const Outcome outcome =
-        Execute({"akin-train", "default", folder_.path(), "-o", folder_ / output, "--without",
-                 "rhythm", "--threads", threads});
-    EXPECT_EQ(outcome.exit_status, 0) << outcome.err;
-    return Contents(folder_ / output);
+TEST_F(OwnGenresTest, TheLastClassifierThatALibraryIsGivenPredictsItsGenres) {
+  ASSERT_EQ(Train({"bottleneck", "--labelled", labels_, "-o", folder_ / "own.akin"}).exit_status,
+            0);
+  const TestServer server(folder_ / "library.db");
+  server.Cli({"add", folder_ / "19.wav"});
+  const auto genre_count = [&] {
+    EXPECT_EQ(server.Cli({"check"}).exit_status, 0);
+    return json::parse(server.Cli({"--json", "classify", "1"}).out)["genres"].size();
   };
-  EXPECT_TRUE(train("one.akin", "1") == train("two.akin", "2"));
-  const Outcome scores =
-      Execute({"akin-train", "evaluate", labels_, "--models", folder_ / "one.akin", "--json"});
-  EXPECT_EQ(json::parse(scores.out)["systems"]["default"]["accuracyByK"][0], 1);
+  const size_t shipped_count = genre_count();
+  ASSERT_EQ(server.Cli({"reindex", "--models", folder_ / "own.akin"}).exit_status, 0);
+  EXPECT_EQ(genre_count(), 3);
+  EXPECT_EQ(server.List().at(0).predicted_genre(), "drums");
+  EXPECT_TRUE(Holds(server.Cli({"info"}).out, "Genres: drums, organ, piano"));
+  ASSERT_EQ(server.Cli({"reindex", "--shipped"}).exit_status, 0);
+  EXPECT_EQ(genre_count(), shipped_count);
+  EXPECT_NE(server.List().at(0).predicted_genre(), "drums");
+
+  const std::string speech = folder_ / "speech.wav";
+  Execute({"espeak-ng", "-w", speech, "Nobody told this model about speech, and yet it knows."});
+  const TestServer own(folder_ / "own.db", {"--models", folder_ / "own.akin"});
+  EXPECT_TRUE(Holds(own.Cli({"classify", speech}).out, "probably not music"));
 }
 
 }  // namespace

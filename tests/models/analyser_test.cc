@@ -37,6 +37,9 @@ TEST(AnalyserTest, AnySubsetOfRolesGivesItsPartOfTheWhole) {
   const ModelFiles all = Must(WithShippedModels({}));
   const Sound sound{{Music(Style::kPiano, 1, 2)}};
   const Analysis whole = Must(Must(Analyser::Create(all))->Analyse(sound));
+  const GenrePrediction of_bottleneck =
+      Must(Must(Analyser::Create({*all.find(Role::kBottleneck)}))->Analyse(sound)).genre;
+  ASSERT_FALSE(of_bottleneck == whole.genre);
   for (size_t subset = 1; subset < 1U << kRoles.size(); ++subset) {
     SCOPED_TRACE(subset);
     ModelFiles files = all;
@@ -45,11 +48,13 @@ TEST(AnalyserTest, AnySubsetOfRolesGivesItsPartOfTheWhole) {
       if ((subset >> i & 1) != 0) continue;
       files.erase(kRoles[i]);
       expected.descriptors.erase(kRoles[i]);
-      if (kRoles[i] == Role::kBottleneck) expected.genre = {};
+    }
+    if (!files.contains(Role::kGenreHead)) {
+      expected.genre = files.contains(Role::kBottleneck) ? of_bottleneck : GenrePrediction();
     }
     const auto analyser = Must(Analyser::Create(files));
     EXPECT_TRUE(Must(analyser->Analyse(sound)) == expected);
-    EXPECT_TRUE(analyser->PredictGenre({{Excerpting(), sound}}) == expected.genre);
+    EXPECT_TRUE(analyser->PredictGenre({{kBriefExcerpting, sound}}) == expected.genre);
     EXPECT_TRUE(analyser->IsWhole(expected));
     expected.descriptors.erase(files.begin()->first);
     EXPECT_FALSE(analyser->IsWhole(expected));
@@ -73,6 +78,18 @@ TEST_F(ExcerptingTest, EachWayIsHeardAsIfItWereAlone) {
   EXPECT_TRUE(sounds.at(Excerpting()).excerpts == Must(DecodeFile(path)).sound.excerpts);
 }
 
+TEST_F(ExcerptingTest, ShippedModelsHearHalfAsMuchAndTakeTheSameFingerprint) {
+  const auto shipped = Must(Analyser::Create(Must(WithShippedModels({}))));
+  ASSERT_EQ(shipped->excerptings(), std::set{kBriefExcerpting});
+  const std::string path =
+      folder_.Write("a.wav", Wav({Music(Style::kPiano, 1, 70, 8000)}, /*rate_hz=*/8000));
+  const Sounds sounds = Must(HearFile(path, {Excerpting(), kBriefExcerpting})).sounds;
+  EXPECT_NEAR(HeardSeconds(sounds.at(kBriefExcerpting)), 30, 0.1);
+  EXPECT_LT(Must(shipped->Analyse(sounds))
+                .fingerprint.Difference(Fingerprint::Of(sounds.at(Excerpting()))),
+            0.01);
+}
+
 TEST_F(ExcerptingTest, ModelsThatDisagreeEachHearTheirOwn) {
   const auto standard = Must(Analyser::Create(FrozenModels()));
   const auto mixed = Must(Analyser::Create(
@@ -89,8 +106,8 @@ TEST_F(ExcerptingTest, ModelsThatDisagreeEachHearTheirOwn) {
   expected.genre = brief.genre;
   EXPECT_TRUE(Must(mixed->Analyse(sounds)) == expected);
   EXPECT_TRUE(mixed->PredictGenre(sounds) == brief.genre);
-  EXPECT_TRUE(Fails(mixed->Analyse(sounds.at(Excerpting())), absl::StatusCode::kFailedPrecondition,
-                    "2 excerpts of 3 s"));
+  EXPECT_TRUE(Fails(mixed->Analyse(Sounds{*sounds.find(Excerpting())}),
+                    absl::StatusCode::kFailedPrecondition, "2 excerpts of 3 s"));
 }
 
 TEST_F(ExcerptingTest, StepsThatCannotBeFollowedAreRefused) {

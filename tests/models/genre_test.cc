@@ -1,5 +1,6 @@
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <set>
 
 #include "models/features/statistics.h"
@@ -8,6 +9,7 @@
 #include "models/training/evaluation/statistics.h"
 #include "models/training/genre/calibration.h"
 #include "models/training/genre/folds.h"
+#include "models/training/genre/sharpness.h"
 #include "tests/support/expect.h"
 #include "tests/support/hearing.h"
 
@@ -109,10 +111,35 @@ TEST(InvariantProjectionTest, PrefersWhatClipsKeepToWhatVariesMost) {
                         clip.row(view).begin());
     }
   }
-  Projection projection = FitInvariantProjection(clips, 1, 0.01F);
-  const std::span<float> direction = projection.directions.row(0);
+  Layer projection = FitInvariantProjection(clips, 1, 0.01F);
+  const std::span<float> direction = projection.weights.row(0);
   ScaleToUnitLength(direction);
   EXPECT_NEAR(direction[0] * direction[1], -0.5, 0.01);
+}
+
+// Answers whose logits are `overconfidence` times those from which the truth is drawn.
+std::vector<HeldOutAnswer> DrawnAnswers(float spread, float overconfidence) {
+  Random random(3);
+  std::vector<HeldOutAnswer> answers(2000);
+  for (HeldOutAnswer& answer : answers) {
+    answer.logits.resize(6);
+    random.FillNormal(spread, answer.logits);
+    std::vector<float> probabilities = answer.logits;
+    Softmax(probabilities);
+    std::vector<double> sums(probabilities.size());
+    std::partial_sum(probabilities.begin(), probabilities.end(), sums.begin());
+    answer.genres = {random.Weighted(sums)};
+    Scale(overconfidence, answer.logits);
+  }
+  return answers;
+}
+
+TEST(SharpnessTest, UndoesOverconfidenceWhateverACarelessOrATinySourceSays) {
+  std::vector<HeldOutAnswer> tiny = DrawnAnswers(8, 0.3F);
+  tiny.resize(20);
+  EXPECT_NEAR(FitSharpness({{0, DrawnAnswers(8, 1.5F)}, {1, DrawnAnswers(0.1F, 100)}, {2, tiny}}),
+              1 / 1.5, 0.06);
+  EXPECT_EQ(FitSharpness({}), 1);
 }
 
 }  // namespace

@@ -18,5 +18,17 @@ TEST_F(GenreQualityTest, AShortTrainingScoresOnTheFilteredSplit) {
   EXPECT_LE(model["calibrationError"], 0.12);
 }
 
+// No stage of the shipped model has heard this set, which is at 8 kHz.
+TEST_F(GenreQualityTest, TheShippedModelIsRightWhenSureOnAStrangersMusic) {
+  const Outcome outcome =
+      Execute({"akin-train", "evaluate", LabelsOf("homburg3"), "--classify", "--json"});
+  ASSERT_EQ(outcome.exit_status, 0) << outcome.err;
+  const auto report = nlohmann::json::parse(outcome.out);
+  const auto count = [&](const char* name) { return report["labelled"][name].get<double>(); };
+  EXPECT_GE(count("sure"), 0.3 * count("files"));
+  EXPECT_GE(count("sureAndRight"), 0.8 * count("sure"));
+  EXPECT_TRUE(report["heardInTraining"].empty());
+}
+
 }  // namespace
 }  // namespace akin

@@ -79,9 +79,12 @@ document.onkeydown = (event) => {
 async function start() {
   showSeeds();
   try {
-    /** @type {{models: {genres: string[]}[]}} */
+    /** @type {{models: {genres: string[]}[], modelAdvice: string}} */
     const info = await call("GetInfo");
     setModelGenres(info.models.flatMap((model) => model.genres));
+    const advice = find("advice", "p");
+    advice.textContent = info.modelAdvice.replace(/`(.*?)`/g, "“$1”");
+    advice.hidden = !info.modelAdvice;
   } catch (error) {
     warn(sentence(error));
   }

@@ -6,6 +6,7 @@ export const GREY = "#8d969c";
 export const PALETTE = [
   "#3f7fd9", "#f08c2e", "#3aa65b", "#e0484f", "#9467d6", "#21b3c4",
   "#e573b5", "#b5b52a", "#a5714b", "#5a62a8", "#f2c744", "#6fd1a0",
+  "#b03a7e", "#8fb8f0", "#1f7a6b", "#f2a9a0",
 ];
 
 /** @type {string[]} */

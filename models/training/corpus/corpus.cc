@@ -9,6 +9,7 @@
 #include "common/progress_bar.h"
 #include "common/text.h"
 #include "models/audio/decode.h"
+#include "models/audio/fingerprint.h"
 #include "models/format/model_file.h"
 #include "models/math/random.h"
 
@@ -18,6 +19,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr double kClipSeconds = 30;
+constexpr size_t kOpeningSamples = 9 * kSampleRateHz;
 constexpr size_t kFilesPerRoundAndThread = 16;
 
 std::vector<TimeRange> SpreadClips(double duration_seconds, size_t most) {
@@ -36,14 +38,23 @@ std::vector<TimeRange> SpreadClips(double duration_seconds, size_t most) {
 void CorpusSummary::ToProto(const std::vector<fs::path>& paths, v1::Provenance& proto) const {
   proto.set_trainer_version(AKIN_VERSION);
   for (const fs::path& path : paths) {
-    std::error_code error;
     const fs::path real = RealPath(path);
-    // A labels file is known by its folder.
-    const bool is_labels = fs::is_regular_file(real, error) && !HasAudioName(real);
-    proto.add_sources(ToValidUtf8((is_labels ? real.parent_path() : real).filename().string()));
+    const fs::path known_as = real.filename() == "labels.csv" ? real.parent_path() : real;
+    proto.add_sources(ToValidUtf8(known_as.filename().string()));
   }
   proto.set_file_count(file_count);
   proto.set_audio_seconds(audio_seconds);
+  for (const auto& [key, opening] : openings) {
+    v1::Provenance::Recording& recording = *proto.add_recordings();
+    recording.set_key(key);
+    recording.set_fingerprint(opening);
+  }
+}
+
+std::string OpeningOf(const Sound& sound) {
+  const std::vector<float>& samples = sound.excerpts.front();
+  const auto end = samples.begin() + std::min(samples.size(), kOpeningSamples);
+  return Fingerprint::Of({{{samples.begin(), end}}}).bytes();
 }
 
 double SecondsOf(const Sound& sound) {
@@ -107,6 +118,9 @@ absl::Status ReadFiles(const std::string& label, const std::vector<fs::path>& fi
         continue;
       }
       round[i]->store();
+      if (round[i]->seconds > 0) {
+        summary.openings[RecordingKey(round[i]->audio_hash, {})] = round[i]->opening;
+      }
       ++count;
       seconds += round[i]->seconds;
       summary.digest = Digest(summary.digest + round[i]->audio_hash);
@@ -125,7 +139,7 @@ absl::StatusOr<CorpusSummary> ReadCorpus(const CorpusOptions& options, uint64_t 
   std::set<std::string> stored;
   const auto read = [&](size_t i) -> absl::StatusOr<ReadFileResult> {
     AKIN_ASSIGN_OR_RETURN(const HeardClips heard, HearClips(files[i], options.clips_per_file));
-    ReadFileResult result{heard.info.audio_hash, 0, {}};
+    ReadFileResult result{heard.info.audio_hash, 0, {}, OpeningOf(heard.clips.front())};
     for (const Sound& clip : heard.clips) result.seconds += SecondsOf(clip);
     result.store = [&stored, hash = result.audio_hash, store = consume(heard)] {
       if (stored.insert(hash).second) store();

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,8 @@ struct CorpusSummary {
   double audio_seconds = 0;
   // Changes when the audio that was heard changes.
   std::string digest;
+  // The opening of each file, by RecordingKey.
+  std::map<uint64_t, std::string> openings;
 
   void ToProto(const std::vector<std::filesystem::path>& paths, v1::Provenance& proto) const;
 };
@@ -48,6 +51,8 @@ struct ReadFileResult {
   double seconds = 0;
   // Keeps what was read. These steps run one at a time, in the order of the files.
   std::function<void()> store;
+  // From OpeningOf.
+  std::string opening;
 };
 
 // Calls `read` with the number of each file, on any thread, until there are `max_hours` of audio,
@@ -65,5 +70,8 @@ absl::StatusOr<CorpusSummary> ReadCorpus(const CorpusOptions& options, uint64_t 
                                          ThreadPool& pool, const ClipConsumer& consume);
 
 double SecondsOf(const Sound& sound);
+
+// The fingerprint of its first seconds, by which a model knows a copy of a file that it heard.
+std::string OpeningOf(const Sound& sound);
 
 }  // namespace akin

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "common/text.h"
+#include "models/training/corpus/listed_files.h"
 
 namespace akin {
 
@@ -13,12 +14,8 @@ absl::StatusOr<Dataset> Dataset::Read(const std::vector<std::filesystem::path>& 
   std::set<std::string> genres;
   std::set<std::filesystem::path> repeats;
   for (const std::filesystem::path& source : sources) {
-    std::error_code error;
-    AKIN_ASSIGN_OR_RETURN(std::vector<Label> found, std::filesystem::is_directory(source, error)
-                                                        ? ReadLabelledFolders(source)
-                                                        : ReadLabelsFile(source));
-    const bool has_splits =
-        std::ranges::any_of(found, [](const Label& label) { return label.split != Split::kNone; });
+    AKIN_ASSIGN_OR_RETURN(std::vector<Label> found, ReadGenreLabels({source}));
+    const bool has_splits = HasSplits(found);
     for (Label& label : found) {
       if (has_splits && label.split == Split::kNone) repeats.insert(label.path);
       label.tags[kGenre].text = FoldName(label.tags[kGenre].text);

@@ -60,7 +60,8 @@ std::vector<float> CodeAsMp3(std::vector<float> samples, int rate_hz, int bits_p
   return decoded;
 }
 
-// Multiplies what lies below `corner_hz` by `gain`.
+}  // namespace
+
 void Shelve(double corner_hz, float gain, std::vector<float>& samples) {
   const auto smoothing =
       static_cast<float>(-std::expm1(-2 * std::numbers::pi * corner_hz / kSampleRateHz));
@@ -70,8 +71,6 @@ void Shelve(double corner_hz, float gain, std::vector<float>& samples) {
     sample += (gain - 1) * low;
   }
 }
-
-}  // namespace
 
 std::vector<float> ThroughMp3(std::span<const float> samples, int rate_hz, int bits_per_second) {
   return Resample(CodeAsMp3(Resample(samples, kSampleRateHz, rate_hz), rate_hz, bits_per_second),

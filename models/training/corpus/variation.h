@@ -12,6 +12,9 @@
 
 namespace akin {
 
+// Multiplies what lies below `corner_hz` by `gain`.
+void Shelve(double corner_hz, float gain, std::vector<float>& samples);
+
 // Encoded as mono MP3 at one of that format's rates, and decoded again. Unchanged but for the
 // bandwidth if FFmpeg was built without an MP3 encoder.
 std::vector<float> ThroughMp3(std::span<const float> samples, int rate_hz, int bits_per_second);

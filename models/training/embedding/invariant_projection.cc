@@ -5,23 +5,14 @@
 #include "models/math/eigenvectors.h"
 #include "models/math/kernels.h"
 #include "models/training/neural/initialisation.h"
+#include "models/training/neural/linear_layers.h"
 
 namespace akin {
-namespace {
 
-// The eigenvectors of a random symmetric matrix.
-Matrix RandomRotation(size_t size) {
-  Matrix noise(size, size);
-  Random(size).FillNormal(1, noise.values());
-  return Eigenvectors(Multiply(Plain(noise), Transposed(noise))).vectors;
-}
-
-}  // namespace
-
-Projection FitInvariantProjection(std::span<const Matrix> clips, size_t dimensions, float ridge) {
+Layer FitInvariantProjection(std::span<const Matrix> clips, size_t dimensions, float ridge) {
   Matrix views = JoinRows(clips);
-  Projection projection{FitStandardiser(views), {}, 0};
-  projection.scaling.Apply(views.values());
+  const Standardiser scaling = FitStandardiser(views);
+  scaling.Apply(views.values());
   CovarianceSum total;
   total.Add(views);
 
@@ -41,9 +32,7 @@ Projection FitInvariantProjection(std::span<const Matrix> clips, size_t dimensio
       Multiply(Plain(Multiply(Plain(whitening), Plain(total.Covariance()))), Plain(whitening));
   const Matrix strongest =
       Multiply(Plain(Eigenvectors(spread).vectors.view().Rows(0, dimensions)), Plain(whitening));
-  // A rotation changes no distance, but evens out the ranges, which one byte then resolves better.
-  projection.directions = Multiply(Plain(RandomRotation(dimensions)), Plain(strongest));
-  return projection;
+  return Chained(AsLayer(scaling), Rotated(strongest));
 }
 
 }  // namespace akin

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "models/embedding/embedding.h"
+#include "models/neural/network.h"
 
 namespace akin {
 
@@ -10,7 +10,7 @@ namespace akin {
 // (its segments and their degraded copies) differ among themselves. No label is needed.
 //
 // Each of `clips` is views x values. `ridge` is added to the variance within clips, as a multiple
-// of its mean; more trusts that estimate less. The share is left unset.
-Projection FitInvariantProjection(std::span<const Matrix> clips, size_t dimensions, float ridge);
+// of its mean; more trusts that estimate less.
+Layer FitInvariantProjection(std::span<const Matrix> clips, size_t dimensions, float ridge);
 
 }  // namespace akin

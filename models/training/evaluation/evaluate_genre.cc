@@ -256,7 +256,7 @@ absl::StatusOr<GenreReport> EvaluateGenre(const Dataset& dataset, const GenreEva
   const std::vector<Fold> folds = MakeFolds(items, evaluation, settings.seed);
   if (folds.empty()) return InvalidArgument("shared artists and audio tie all files into one fold");
   const std::set<size_t> widths(evaluation.sweep_units.begin(), evaluation.sweep_units.end());
-  GenreReport report{Describe(evaluation), data.genres, 0, {}, {}, {}};
+  GenreReport report{Describe(evaluation), data.genres, 0, {}, {}, {}, {}};
   // Two for each width, and then the systems.
   std::vector<Outcomes> tallies;
   for (size_t number = 0; number < folds.size(); ++number) {
@@ -276,6 +276,13 @@ absl::StatusOr<GenreReport> EvaluateGenre(const Dataset& dataset, const GenreEva
     tallies.resize(systems.size());
     for (size_t s = 0; s < systems.size(); ++s) {
       Score(systems[s], folds[number].test, data.genres.size(), pool, tallies[s]);
+    }
+    for (const GenreItem* item : folds[number].test) {
+      report.verdicts.push_back(
+          {item->path,
+           {data.genres[item->label]},
+           GenrePrediction::Of(data.genres, systems.back().score(item->clips.front()),
+                               std::vector<int>(data.genres.size()))});
     }
     Remark(absl::StrFormat("%s%.1f%% of %d files", name,
                            100 * tallies.back().scores.accuracy_by_fold.back(),

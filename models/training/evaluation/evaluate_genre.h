@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "models/training/evaluation/evaluate_classifier.h"
 #include "models/training/evaluation/statistics.h"
 #include "models/training/genre/genre_data.h"
 #include "models/training/genre/stages.h"
@@ -61,6 +62,8 @@ struct GenreReport {
   size_t file_count = 0;
   // The last is the model that `akin-train bottleneck` would write.
   std::vector<GenreScores> systems;
+  // Of that last system, once for each time that a file was tested.
+  std::vector<FileVerdict> verdicts;
   // By rising width.
   std::vector<WidthScores> sweep;
   // Of the first fold.

@@ -4,54 +4,30 @@
 #include <functional>
 #include <tuple>
 
-#include "common/progress_bar.h"
 #include "common/text.h"
-#include "models/audio/decode.h"
+#include "models/math/kernels.h"
 #include "models/math/random.h"
-#include "models/training/evaluation/gaussian_baseline.h"
 #include "storage/search/ranker.h"
 
 namespace akin {
 namespace {
 
-struct HeardFile {
-  uint64_t recording = 0;
-  Fingerprint fingerprint;
-  std::string artist_tag;
-  std::map<Role, std::vector<float>> descriptors;
-  MfccGaussian gaussian;
-};
-
 using Distance = std::function<float(size_t, size_t)>;
-
-absl::StatusOr<HeardFile> Hear(const std::filesystem::path& path, const Analyser& analyser) {
-  AKIN_ASSIGN_OR_RETURN(const FileSounds recording, HearFile(path, analyser.excerptings()));
-  AKIN_ASSIGN_OR_RETURN(const Analysis analysis, analyser.Analyse(recording.sounds));
-  return HeardFile{RecordingKey(recording.info.audio_hash, {}), analysis.fingerprint,
-                   recording.info.tags[kArtist].text, analysis.descriptors,
-                   MfccGaussian::Fit(recording.sounds.at(Excerpting()))};
-}
 
 // Drops the files that fail from `dataset`, and fills in missing artists from the files' tags.
 std::vector<HeardFile> HearAll(const Analyser& analyser, ThreadPool& pool, Dataset& dataset) {
-  ProgressBar progress("analysing", dataset.files.size());
-  std::vector<absl::StatusOr<HeardFile>> results(dataset.files.size());
-  pool.ForEach(results.size(), [&](size_t i) {
-    results[i] = Hear(dataset.files[i].path, analyser);
-    progress.Advance();
-  });
+  std::vector<std::filesystem::path> paths(dataset.files.size());
+  std::ranges::transform(dataset.files, paths.begin(), &LabelledFile::path);
+  std::vector<std::optional<HeardFile>> results = HearFiles(paths, analyser, pool);
   std::vector<LabelledFile> files;
   std::vector<HeardFile> heard;
   for (size_t i = 0; i < results.size(); ++i) {
     LabelledFile& file = dataset.files[i];
-    if (!results[i].ok()) {
-      progress.Print(
-          absl::StrCat("skipped ", file.path.string(), ": ", results[i].status().message()));
-      continue;
-    }
-    if (file.artist.empty()) file.artist = FoldArtist(results[i]->artist_tag);
+    std::optional<HeardFile>& result = results[i];
+    if (!result) continue;
+    if (file.artist.empty()) file.artist = FoldArtist(result->artist_tag);
     files.push_back(std::move(file));
-    heard.push_back(*std::move(results[i]));
+    heard.push_back(*std::move(result));
   }
   dataset.files = std::move(files);
   return heard;
@@ -89,17 +65,19 @@ class Contest {
     index.Update([&](DescriptorIndex::Draft& draft) {
       for (TrackId id = 0; id < std::ssize(heard_); ++id) {
         draft.Put({.id = id, .recording = heard_[id].recording},
-                  space.Encode(heard_[id].descriptors.at(role)));
+                  space.Encode(heard_[id].analysis.descriptors.at(role)));
       }
     });
     NeighbourLists lists(heard_.size());
     pool_.ForEach(heard_.size(), [&](size_t query) {
-      const SearchRequest request{{{heard_[query].descriptors.at(role), heard_[query].recording}},
-                                  {},
-                                  kMaxVoters,
-                                  [&](const Facets& track) { return MayPair(query, track.id); }};
+      const SearchRequest request{
+          {{heard_[query].analysis.descriptors.at(role), heard_[query].recording}},
+          {},
+          kMaxVoters,
+          [&](const Facets& track) { return MayPair(query, track.id); }};
       const auto matches = RankNeighbours(index, request, [&](TrackId id) {
-        return AreCopies(query, id) ? std::vector<float>() : heard_[id].descriptors.at(role);
+        return AreCopies(query, id) ? std::vector<float>()
+                                    : heard_[id].analysis.descriptors.at(role);
       });
       for (const Match& match : matches.value()) lists[query].push_back(match.track.id);
     });
@@ -114,7 +92,7 @@ class Contest {
   }
   // Too slow to ask of every pair.
   bool AreCopies(size_t a, size_t b) const {
-    return heard_[a].fingerprint.Matches(heard_[b].fingerprint);
+    return heard_[a].analysis.fingerprint.Matches(heard_[b].analysis.fingerprint);
   }
 
   const Dataset& dataset_;
@@ -123,19 +101,40 @@ class Contest {
   ThreadPool& pool_;
 };
 
+// A row for each file: the mean of its vectors, at unit length.
+absl::StatusOr<Matrix> DirectionsOf(const Dataset& dataset, const OutsideSystem& system) {
+  Matrix directions;
+  for (const LabelledFile& file : dataset.files) {
+    const auto found = system.vectors.find(file.path);
+    if (found == system.vectors.end()) {
+      return InvalidArgument(system.name, " has no vector of ", file.path.string());
+    }
+    std::vector<float> mean = ColumnMeans(found->second.vectors);
+    ScaleToUnitLength(mean);
+    directions.AppendRow(mean);
+  }
+  return directions;
+}
+
 }  // namespace
 
-absl::StatusOr<NeighbourReport> EvaluateNeighbours(Dataset dataset, const Analyser& analyser,
+absl::StatusOr<NeighbourReport> EvaluateNeighbours(Dataset dataset, const ModelFiles& models,
+                                                   const std::vector<OutsideSystem>& outside,
                                                    const NeighbourProtocol& protocol,
                                                    ThreadPool& pool) {
   if (protocol.queries != Split::kNone &&
       std::ranges::count(dataset.files, protocol.queries, &LabelledFile::split) == 0) {
     return InvalidArgument("no row of the labels is in the split chosen for the queries");
   }
-  const std::vector<HeardFile> heard = HearAll(analyser, pool, dataset);
+  AKIN_ASSIGN_OR_RETURN(const auto analyser, Analyser::Create(models));
+  const std::vector<HeardFile> heard = HearAll(*analyser, pool, dataset);
   if (heard.size() < 2) return FailedPrecondition("fewer than two files can be heard");
 
-  NeighbourReport report{dataset.genres, heard.size(), {}};
+  std::vector<const HeardFile*> queries;
+  for (size_t i = 0; i < heard.size(); ++i) {
+    if (IsAmong(dataset.files[i].split, protocol.queries)) queries.push_back(&heard[i]);
+  }
+  NeighbourReport report{dataset.genres, heard.size(), {}, CountFamiliar(queries, models, pool)};
   const Contest contest(dataset, heard, protocol.artist_filter, pool);
   const auto score = [&](const std::string& name, const NeighbourLists& lists) {
     report.systems.emplace_back(name, ScoreNeighbours(dataset, lists, protocol.queries));
@@ -147,8 +146,15 @@ absl::StatusOr<NeighbourReport> EvaluateNeighbours(Dataset dataset, const Analys
   score("mvg-mfcc", contest.Rank([&](size_t a, size_t b) {
     return SymmetricDivergence(heard[a].gaussian, heard[b].gaussian);
   }));
-  for (const auto& [role, model] : analyser.models()) {
-    score(RoleName(role), contest.Rank(role, model.space));
+  for (const OutsideSystem& system : outside) {
+    AKIN_ASSIGN_OR_RETURN(const Matrix directions, DirectionsOf(dataset, system));
+    score(system.name, contest.Rank([&](size_t a, size_t b) {
+      return -Dot(directions.row(a), directions.row(b));
+    }));
+  }
+  for (const auto& [role, model] : analyser->models()) {
+    // To rank by predicted genres and then score by genres would say little.
+    if (role != Role::kGenreHead) score(RoleName(role), contest.Rank(role, model.space));
   }
   return report;
 }

@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "common/parallel.h"
-#include "models/analysis/analyser.h"
+#include "models/training/evaluation/heard_files.h"
 #include "models/training/evaluation/neighbour_scores.h"
+#include "models/training/files/outside_vectors.h"
 
 namespace akin {
 
@@ -15,16 +15,24 @@ struct NeighbourProtocol {
   Split queries = Split::kNone;
 };
 
+// Another program's embedding. A file is the mean of its vectors, compared by cosine.
+struct OutsideSystem {
+  std::string name;
+  OutsideVectors vectors;
+};
+
 struct NeighbourReport {
   std::vector<std::string> genres;
   size_t file_count = 0;
-  // The baselines first, then each of the analyser's descriptors.
+  // The baselines first, then the outside systems, and then the models.
   std::vector<std::pair<std::string, NeighbourScores>> systems;
+  FamiliarCounts familiar_queries;
 };
 
 // Leave-one-out search over the dataset, in memory that grows only with the number of files. A file
 // that cannot be heard is named and left out.
-absl::StatusOr<NeighbourReport> EvaluateNeighbours(Dataset dataset, const Analyser& analyser,
+absl::StatusOr<NeighbourReport> EvaluateNeighbours(Dataset dataset, const ModelFiles& models,
+                                                   const std::vector<OutsideSystem>& outside,
                                                    const NeighbourProtocol& protocol,
                                                    ThreadPool& pool);
 

@@ -36,7 +36,7 @@ NeighbourScores ScoreNeighbours(const Dataset& dataset, const NeighbourLists& li
   std::vector<double> precisions;
   for (size_t query = 0; query < lists.size(); ++query) {
     const LabelledFile& file = dataset.files[query];
-    if ((queries != Split::kNone && file.split != queries) || lists[query].empty()) continue;
+    if (!IsAmong(file.split, queries) || lists[query].empty()) continue;
     std::vector<size_t> genres;
     for (const size_t neighbour : lists[query]) genres.push_back(dataset.files[neighbour].genre);
     const auto first = [&](size_t k) {

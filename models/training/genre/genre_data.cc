@@ -7,18 +7,16 @@
 #include "common/text.h"
 #include "models/audio/decode.h"
 #include "models/features/spectra.h"
-#include "models/format/model_file.h"
 #include "models/format/tensor.h"
+#include "models/training/corpus/feature_cache.h"
+#include "models/training/corpus/not_music.h"
 #include "models/training/corpus/variation.h"
-#include "models/training/files/sealed_files.h"
-#include "models/training/genre/not_music.h"
 
 namespace akin {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr size_t kGeneratedSounds = 200;
 constexpr double kSpeedChange = 0.06;
 constexpr double kSegmentSamples = 10 * kSampleRateHz;
 
@@ -52,15 +50,13 @@ class Extractor {
 
   // A whole file with its variations, or with `clips_per_file` above 0, plain clips of it.
   absl::StatusOr<v1::CachedFeatures> OfFile(const fs::path& path, size_t clips_per_file) const {
-    std::error_code error;
-    const std::string key =
-        absl::StrCat(path.string(), " ", fs::file_size(path, error), " ",
-                     fs::last_write_time(path, error).time_since_epoch().count(), " ",
-                     clips_per_file, " ", clips_per_file == 0 ? options_.variations : 0);
-    return Cached(key, [&](v1::CachedFeatures& features) -> absl::Status {
+    const std::string key = absl::StrCat(CacheKeyOf(path), " ", clips_per_file, " ",
+                                         clips_per_file == 0 ? options_.variations : 0);
+    return Remembered(key, [&](v1::CachedFeatures& features) -> absl::Status {
       if (clips_per_file > 0) {
         AKIN_ASSIGN_OR_RETURN(const HeardClips heard, HearClips(path, clips_per_file));
         features.set_audio_hash(heard.info.audio_hash);
+        features.set_fingerprint(OpeningOf(heard.clips.front()));
         for (const Sound& clip : heard.clips) {
           AddClip(clip, features);
           features.set_seconds(features.seconds() + SecondsOf(clip));
@@ -71,6 +67,7 @@ class Extractor {
       features.set_audio_hash(recording.info.audio_hash);
       features.set_artist(FoldArtist(recording.info.tags[kArtist].text));
       features.set_seconds(SecondsOf(recording.sound));
+      features.set_fingerprint(OpeningOf(recording.sound));
       Random random(RecordingKey(recording.info.audio_hash, {}));
       AddClip(recording.sound, features);
       for (size_t i = 0; i < options_.variations; ++i) {
@@ -81,9 +78,9 @@ class Extractor {
   }
 
   absl::StatusOr<v1::CachedFeatures> OfGenerated(size_t number) const {
-    return Cached(absl::StrCat("generated ", number), [&](v1::CachedFeatures& features) {
+    return Remembered(absl::StrCat("generated ", number), [&](v1::CachedFeatures& features) {
       Random random(number);
-      const Sound sound = GenerateNotMusic(random);
+      const Sound sound = GenerateNotMusic(number, random);
       features.set_audio_hash(absl::StrCat(number));
       AddClip(sound, features);
       AddClip(Vary(sound, 0, random), features);
@@ -92,20 +89,10 @@ class Extractor {
   }
 
  private:
-  absl::StatusOr<v1::CachedFeatures> Cached(
+  absl::StatusOr<v1::CachedFeatures> Remembered(
       const std::string& key,
       const std::function<absl::Status(v1::CachedFeatures&)>& compute) const {
-    const fs::path path =
-        options_.cache /
-        (Digest(absl::StrCat(AKIN_VERSION " ", scattering_.paths().size(), " ", key)) +
-         ".features");
-    v1::CachedFeatures features;
-    const bool caches = !options_.cache.empty();
-    if (caches && ReadSealed(path, features).ok()) return features;
-    AKIN_RETURN_IF_ERROR(compute(features));
-    // A full disk is reported by the store; here it would pass for a fault of this file.
-    if (caches) WriteSealed(path, features).IgnoreError();
-    return features;
+    return Cached(options_.cache, absl::StrCat(scattering_.paths().size(), " ", key), compute);
   }
 
   void AddClip(const Sound& sound, v1::CachedFeatures& features) const {
@@ -132,15 +119,6 @@ std::vector<Clip> Store(const v1::CachedFeatures& features, FeatureStore& store)
   return clips;
 }
 
-// `keep` runs in the corpus's order, for features that could be had.
-absl::StatusOr<ReadFileResult> Keeping(absl::StatusOr<v1::CachedFeatures> features,
-                                       std::function<void(const v1::CachedFeatures&)> keep) {
-  AKIN_RETURN_IF_ERROR(features.status());
-  const auto shared = std::make_shared<const v1::CachedFeatures>(*std::move(features));
-  return ReadFileResult{shared->audio_hash(), shared->seconds(),
-                        [shared, keep = std::move(keep)] { keep(*shared); }};
-}
-
 }  // namespace
 
 absl::StatusOr<GenreData> GenreData::Load(const Dataset& dataset, const GenreDataOptions& options,
@@ -164,7 +142,7 @@ absl::StatusOr<GenreData> GenreData::Load(const Dataset& dataset, const GenreDat
       heard_audio.insert(features.audio_hash());
       data.labelled.push_back({file.genre, file.artist.empty() ? features.artist() : file.artist,
                                features.audio_hash(), file.split, file.is_repeat,
-                               Store(features, data.store)});
+                               Store(features, data.store), file.path});
     });
   };
   AKIN_RETURN_IF_ERROR(
@@ -182,13 +160,18 @@ absl::StatusOr<GenreData> GenreData::Load(const Dataset& dataset, const GenreDat
                                  read_unlabelled, data.summary));
 
   const size_t recorded_count = not_music.size();
-  not_music.resize(options.rejects_not_music ? recorded_count + kGeneratedSounds : 0, "generated");
+  not_music.resize(options.rejects_not_music ? recorded_count + kNotMusicCount : 0, "generated");
   const auto read_not_music = [&](size_t i) {
     return Keeping(i < recorded_count ? extractor.OfFile(not_music[i], 0)
                                       : extractor.OfGenerated(i - recorded_count),
                    [&](const v1::CachedFeatures& features) {
-                     data.not_music.push_back({data.genres.size(), "", features.audio_hash(),
-                                               Split::kNone, false, Store(features, data.store)});
+                     data.not_music.push_back({data.genres.size(),
+                                               "",
+                                               features.audio_hash(),
+                                               Split::kNone,
+                                               false,
+                                               Store(features, data.store),
+                                               {}});
                    });
   };
   AKIN_RETURN_IF_ERROR(

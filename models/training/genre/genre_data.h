@@ -7,7 +7,7 @@
 #include "models/features/scattering.h"
 #include "models/training/corpus/corpus.h"
 #include "models/training/corpus/dataset.h"
-#include "models/training/genre/feature_store.h"
+#include "models/training/corpus/feature_store.h"
 
 namespace akin {
 
@@ -27,15 +27,18 @@ struct GenreItem {
   bool is_repeat = false;
   // The sound as it is, then its variations.
   std::vector<Clip> clips;
+  // Of a labelled one.
+  std::filesystem::path path;
 };
 
 struct GenreDataOptions {
   CorpusOptions unlabelled;
-  // Speech and the like, beside the sounds that are generated.
+  // Recordings, beside the speech and noises that are generated.
   std::vector<std::filesystem::path> not_music;
   bool rejects_not_music = true;
-  size_t variations = 2;
-  float band_limit_hz = kFullBandHz;
+  size_t variations = 3;
+  // Below what a 16 kHz copy keeps, so that the sample rate cannot be heard.
+  float band_limit_hz = 7000;
   // Features are kept here, by file and settings, and found again by later runs. Empty for nowhere.
   std::filesystem::path cache;
 };

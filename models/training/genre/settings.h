@@ -36,7 +36,7 @@ struct GenreSettings {
   float input_dropout = 0.2F;
   float hidden_dropout = 0;
   // Of the frames drawn, that come from degraded copies.
-  double varied_share = 0.1;
+  double varied_share = 0.6;
   bool balanced = true;
   uint64_t seed = 1;
 

@@ -197,7 +197,7 @@ absl::Status TrainMcRbm(const McRbmJob& job) {
       job, blocks, pool, [&] { return Save(training, job_name, checkpoint); }, training));
 
   v1::Model model;
-  StateExcerpting(Excerpting(), model);
+  StateExcerpting(kBriefExcerpting, model);
   corpus.ToProto(job.corpus.paths, *model.mutable_provenance());
   model.mutable_provenance()->set_settings(
       absl::StrCat("--epochs ", job.epochs, " ", DescribeSettings(job)));

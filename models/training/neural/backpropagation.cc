@@ -57,6 +57,11 @@ void Backpropagation::Backward(Matrix slopes, Network& gradient) {
     Scale(slopes.rows(), gradient.layers[i].bias);
     if (i > 0) slopes = Multiply(Plain(slopes), Plain(layer.weights));
   }
+  first_slopes_ = std::move(slopes);
+}
+
+Matrix Backpropagation::InputSlopes() const {
+  return Multiply(Plain(first_slopes_), Plain(network_.layers.front().weights));
 }
 
 AKIN_VECTOR_LOOPS void DropOut(float probability, Random& random, std::span<float> values) {
@@ -83,6 +88,14 @@ float CrossEntropy(const Matrix& logits, const Matrix& targets, Matrix& slopes) 
   }
   AddScaled(targets.values(), -1, slopes.values());
   return loss;
+}
+
+float CandidateLoss(std::span<const size_t> candidates, std::span<float> logits) {
+  Softmax(logits);
+  float probability = 0;
+  for (const size_t candidate : candidates) probability += logits[candidate];
+  for (const size_t candidate : candidates) logits[candidate] *= 1 - 1 / probability;
+  return -std::log(probability);
 }
 
 }  // namespace akin

@@ -10,14 +10,12 @@
 #include "models/format/model_file.h"
 #include "models/math/kernels.h"
 #include "models/training/files/sealed_files.h"
+#include "models/training/neural/update_rules.h"
 
 namespace akin {
 namespace {
 
-constexpr auto kCheckpointInterval = std::chrono::minutes(1);
 constexpr size_t kPieceFloats = 4096;
-constexpr float kFirstDecay = 0.9F;
-constexpr float kSecondDecay = 0.999F;
 
 struct State {
   Network network;
@@ -63,17 +61,6 @@ absl::Status Restore(const std::filesystem::path& path, State& state) {
   return absl::OkStatus();
 }
 
-AKIN_VECTOR_LOOPS void AdamStep(std::span<const float> gradient, float rate, float shrink,
-                                float* first, float* second, float* weights) {
-#pragma omp simd
-  for (size_t i = 0; i < gradient.size(); ++i) {
-    // The tiny terms keep the moments of a dead unit from fading into slow denormals.
-    first[i] = kFirstDecay * first[i] + (1 - kFirstDecay) * gradient[i] + 1e-25F;
-    second[i] = kSecondDecay * second[i] + (1 - kSecondDecay) * gradient[i] * gradient[i] + 1e-25F;
-    weights[i] = shrink * weights[i] - rate * first[i] / (std::sqrt(second[i]) + 1e-6F);
-  }
-}
-
 // Kaldi slows the layers into and out of a linear bottleneck, gives it no bias, and then slows the
 // output's bias too.
 float KaldiRateShare(const Network& network, size_t table) {
@@ -90,11 +77,7 @@ float KaldiRateShare(const Network& network, size_t table) {
 // Updates one of `parts` equal slices of every table.
 void Descend(const FitSettings& settings, size_t part, size_t parts, std::span<Network> gradients,
              State& state) {
-  const float step = state.steps_done + 1;
-  const float rate = settings.learning_rate * std::min(1.0F, step / (0.05F * settings.steps)) *
-                     (1 - (step - 1) / settings.steps);
-  const float unbias =
-      std::sqrt(1 - std::pow(kSecondDecay, step)) / (1 - std::pow(kFirstDecay, step));
+  const float rate = RateAt(settings, state.steps_done);
   for (size_t table = 0; table < 2 * state.network.layers.size(); ++table) {
     const auto table_of = [&](Network& of) {
       Layer& layer = of.layers[table / 2];
@@ -113,15 +96,25 @@ void Descend(const FitSettings& settings, size_t part, size_t parts, std::span<N
         AddScaled(gradient, -settings.learning_rate * KaldiRateShare(state.network, table),
                   piece(state.network));
       } else {
-        AdamStep(gradient, rate * unbias, table % 2 == 0 ? 1 - rate * settings.weight_decay : 1,
-                 piece(state.first_moment).data(), piece(state.second_moment).data(),
-                 piece(state.network).data());
+        AdamStep({rate, table % 2 == 0 ? settings.weight_decay : 0, state.steps_done + 1}, gradient,
+                 piece(state.first_moment), piece(state.second_moment), piece(state.network));
       }
     }
   }
 }
 
 }  // namespace
+
+float RateAt(const FitSettings& settings, size_t steps_done) {
+  const float step = steps_done + 1;
+  return settings.learning_rate * std::min(1.0F, step / (0.05F * settings.steps)) *
+         (1 - (step - 1) / settings.steps);
+}
+
+absl::Status Diverged(const std::string& label, size_t steps_done) {
+  return absl::AbortedError(absl::StrCat(label, ": training diverged at step ", steps_done,
+                                         "; try a lower --learning-rate"));
+}
 
 absl::StatusOr<Network> Fit(Network network, const FitSettings& settings, const DrawExamples& draw,
                             const FitContext& context) {
@@ -150,10 +143,7 @@ absl::StatusOr<Network> Fit(Network network, const FitSettings& settings, const 
           passes[part].Forward(examples.inputs, settings.hidden_dropout, random), slopes);
       passes[part].Backward(std::move(slopes), gradients[part]);
     });
-    if (!AllFinite(losses)) {
-      return absl::AbortedError(absl::StrCat(context.label, ": training diverged at step ",
-                                             state.steps_done, "; try a lower --learning-rate"));
-    }
+    if (!AllFinite(losses)) return Diverged(context.label, state.steps_done);
     context.pool.ForEach(parts,
                          [&](size_t part) { Descend(settings, part, parts, gradients, state); });
     Record(Sum(losses) / settings.batch_size, settings.steps, state);

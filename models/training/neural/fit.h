@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <functional>
 #include <string>
@@ -28,6 +29,9 @@ struct FitSettings {
   uint64_t seed = 1;
 };
 
+// Of the next step, on Adam's schedule.
+float RateAt(const FitSettings& settings, size_t steps_done);
+
 // One thread's share of a batch.
 struct Examples {
   Matrix inputs;
@@ -39,6 +43,8 @@ using DrawExamples = std::function<Examples(size_t count, Random& random)>;
 // The mean loss of an example in each hundredth of the steps.
 using LearningCurve = std::vector<float>;
 
+inline constexpr auto kCheckpointInterval = std::chrono::minutes(1);
+
 struct FitContext {
   ThreadPool& pool;
   // Shown beside the progress bar.
@@ -49,6 +55,8 @@ struct FitContext {
   // Set at the end, unless it is null.
   LearningCurve* curve = nullptr;
 };
+
+absl::Status Diverged(const std::string& label, size_t steps_done);
 
 // ABORTED when training diverges.
 absl::StatusOr<Network> Fit(Network network, const FitSettings& settings, const DrawExamples& draw,

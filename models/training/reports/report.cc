@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "common/table.h"
 
 namespace akin {
@@ -39,6 +40,32 @@ std::string ConfusionTable(const std::vector<std::string>& genres, const Confusi
   return table.ToString();
 }
 
+std::string PercentOf(size_t part, size_t whole) {
+  return whole == 0 ? "-" : Percent(static_cast<double>(part) / whole);
+}
+
+std::string FamiliarNotes(const FamiliarCounts& counts) {
+  std::string notes;
+  for (const auto& [role, count] : counts) {
+    absl::StrAppend(&notes, "Note: the ", RoleName(role), " model heard ", count,
+                    " of the tested files in training, which flatters it.\n");
+  }
+  return notes.empty() ? "" : notes + "\n";
+}
+
+Json ToJson(const FamiliarCounts& counts) {
+  Json json = Json::object();
+  for (const auto& [role, count] : counts) json[RoleName(role)] = count;
+  return json;
+}
+
+Json ToJson(const VerdictCounts& counts) {
+  return {{"files", counts.files},
+          {"right", counts.right},
+          {"sure", counts.sure},
+          {"sureAndRight", counts.sure_and_right}};
+}
+
 }  // namespace
 
 std::string ToText(const NeighbourReport& report) {
@@ -62,8 +89,9 @@ std::string ToText(const NeighbourReport& report) {
   }
   const auto& [last_name, last_scores] = report.systems.back();
   return absl::StrCat(last_scores.query_count, " queries among ", report.file_count,
-                      " files, in percent\n\n", summary.ToString(), "\nk-NN accuracy\n",
-                      by_k.ToString(), "\nConfusion of ", last_name, " at k = ", kMaxVoters, "\n",
+                      " files, in percent\n\n", FamiliarNotes(report.familiar_queries),
+                      summary.ToString(), "\nk-NN accuracy\n", by_k.ToString(), "\nConfusion of ",
+                      last_name, " at k = ", kMaxVoters, "\n",
                       ConfusionTable(report.genres, last_scores.confusion));
 }
 
@@ -78,7 +106,10 @@ std::string ToJson(const NeighbourReport& report) {
                      {"orphanShare", scores.orphan_share},
                      {"confusion", scores.confusion}};
   }
-  return Json{{"files", report.file_count}, {"genres", report.genres}, {"systems", systems}}
+  return Json{{"files", report.file_count},
+              {"genres", report.genres},
+              {"systems", systems},
+              {"heardInTraining", ToJson(report.familiar_queries)}}
              .dump() +
          "\n";
 }
@@ -120,6 +151,50 @@ std::string ToJson(const GenreReport& report) {
               {"sweep", sweep}}
              .dump() +
          "\n";
+}
+
+std::string ToText(const ClassifierReport& report) {
+  Table table({"answer", ">files", ">right", ">sure", ">right when sure"});
+  const auto add_row = [&](const std::string& name, const VerdictCounts& counts) {
+    table.AddRow({name, absl::StrCat(counts.files), PercentOf(counts.right, counts.files),
+                  PercentOf(counts.sure, counts.files),
+                  PercentOf(counts.sure_and_right, counts.sure)});
+  };
+  for (const auto& [genre, counts] : report.by_answer) add_row(genre, counts);
+  add_row("all", report.labelled);
+  std::string text = absl::StrFormat(
+      "%d files with a genre, in percent\n\n%s%s\nAccuracy %s, calibration error %.3f\n",
+      report.labelled.files, FamiliarNotes(report.familiar_files), table.ToString(),
+      Percent(report.accuracy), report.calibration_error);
+  if (const VerdictCounts& others = report.without_genre; others.files > 0) {
+    absl::StrAppend(&text, "Unsure of ", others.files - others.sure, " of the ", others.files,
+                    " files without a genre\n");
+  }
+  return text;
+}
+
+std::string ToJson(const ClassifierReport& report) {
+  Json by_answer = Json::object();
+  for (const auto& [genre, counts] : report.by_answer) by_answer[genre] = ToJson(counts);
+  return Json{{"labelled", ToJson(report.labelled)},
+              {"accuracy", ToJson(report.accuracy)},
+              {"calibrationError", report.calibration_error},
+              {"byAnswer", by_answer},
+              {"withoutGenre", ToJson(report.without_genre)},
+              {"heardInTraining", ToJson(report.familiar_files)}}
+             .dump() +
+         "\n";
+}
+
+std::string ToCsv(const std::vector<FileVerdict>& verdicts) {
+  std::string table = "path,genre,predicted_genre,probability,sure,right\r\n";
+  for (const FileVerdict& verdict : verdicts) {
+    absl::StrAppendFormat(&table, "%s,%s,%s,%.4f,%d,%d\r\n", CsvCell(verdict.path.string()),
+                          CsvCell(absl::StrJoin(verdict.genres, ";")), CsvCell(verdict.best().name),
+                          verdict.best().probability, !verdict.prediction.IsUnsure(),
+                          verdict.IsRight());
+  }
+  return table;
 }
 
 }  // namespace akin

@@ -1,9 +1,10 @@
-#include "models/training/genre/not_music.h"
+#include "models/training/corpus/not_music.h"
 
 #include <cmath>
 #include <numbers>
 
 #include "models/audio/conditioning.h"
+#include "models/training/corpus/speech.h"
 
 namespace akin {
 namespace {
@@ -47,11 +48,12 @@ void AddTone(Random& random, std::vector<float>& samples) {
   }
 }
 
-}  // namespace
-
-Sound GenerateNotMusic(Random& random) {
+Sound Generate(bool is_speech, Random& random) {
   std::vector<float> samples(static_cast<size_t>(random.Between(2, 10) * kSampleRateHz));
-  if (random.Chance(0.4)) {
+  if (is_speech) {
+    samples = GenerateSpeech(random);
+    if (random.Chance(0.6)) AddNoise(random, OnLogScale(random, 1e-4, 0.005), samples);
+  } else if (random.Chance(0.4)) {
     AddNoise(random, 0.05, samples);
   } else {
     AddTone(random, samples);
@@ -59,7 +61,13 @@ Sound GenerateNotMusic(Random& random) {
     if (random.Chance(0.6)) AddNoise(random, OnLogScale(random, 1e-5, 0.03), samples);
   }
   absl::StatusOr<Sound> sound = Condition({samples});
-  return sound.ok() ? *std::move(sound) : GenerateNotMusic(random);
+  return sound.ok() ? *std::move(sound) : Generate(is_speech, random);
 }
+
+}  // namespace
+
+Sound GenerateNoiseOrTone(Random& random) { return Generate(false, random); }
+
+Sound GenerateNotMusic(size_t number, Random& random) { return Generate(number % 3 == 0, random); }
 
 }  // namespace akin

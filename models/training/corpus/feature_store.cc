@@ -1,4 +1,4 @@
-#include "models/training/genre/feature_store.h"
+#include "models/training/corpus/feature_store.h"
 
 #include <sys/mman.h>
 

@@ -1,0 +1,146 @@
+#include "common/file_table.h"
+
+#include <csv.h>
+
+#include <algorithm>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "common/files.h"
+#include "common/text.h"
+
+namespace akin {
+namespace {
+
+namespace fs = std::filesystem;
+
+using Row = std::vector<std::string>;
+
+constexpr size_t kMaxFileBytes = 256 << 20;
+constexpr size_t kHeaderSearchBytes = 64 << 10;
+constexpr size_t kMaxCellBytes = 4096;
+
+std::vector<Row> ParseRows(absl::string_view text, char separator) {
+  struct State {
+    std::vector<Row> rows;
+    Row row;
+  } state;
+  const auto end_cell = [](void* cell, size_t size, void* opaque) {
+    static_cast<State*>(opaque)->row.emplace_back(static_cast<const char*>(cell), size);
+  };
+  const auto end_row = [](int /*terminator*/, void* opaque) {
+    auto& self = *static_cast<State*>(opaque);
+    self.rows.push_back(std::exchange(self.row, {}));
+  };
+  csv_parser parser{};
+  // Blank lines are reported too, so that row numbers are those of the file.
+  csv_init(&parser, CSV_REPALL_NL);
+  csv_set_delim(&parser, separator);
+  csv_set_space_func(&parser, [](unsigned char c) { return c == ' ' ? 1 : 0; });
+  csv_parse(&parser, text.data(), text.size(), end_cell, end_row, &state);
+  csv_fini(&parser, end_cell, end_row, &state);
+  csv_free(&parser);
+  return std::move(state.rows);
+}
+
+// Column numbers by heading.
+using Columns = std::multimap<std::string, size_t>;
+
+Columns KnownColumns(const Row& row, const FileColumns& wanted) {
+  Columns columns;
+  for (size_t c = 0; c < row.size(); ++c) {
+    const std::string name = FoldName(row[c]);
+    if (name == "path" || std::ranges::count(wanted.headings, name) > 0) columns.emplace(name, c);
+  }
+  return columns;
+}
+
+std::vector<Row>::const_iterator FindHeader(const std::vector<Row>& rows,
+                                            const FileColumns& wanted) {
+  return std::ranges::find_if(rows, [&](const Row& row) {
+    const Columns columns = KnownColumns(row, wanted);
+    return columns.contains("path") && (columns.size() >= 2 || !wanted.needs_one);
+  });
+}
+
+absl::StatusOr<fs::path> Locate(const fs::path& folder, const std::string& cell) {
+  if (cell.empty()) return InvalidArgument("the path is empty");
+  const std::string slashed = absl::StrReplaceAll(cell, {{"\\", "/"}});
+  for (const std::string& name : {cell, slashed, Composed(slashed), Decomposed(slashed)}) {
+    std::error_code error;
+    const fs::path path = fs::canonical(folder / name, error);
+    if (!error && fs::is_regular_file(path, error)) return path;
+  }
+  return NotFound("no such file: ", (folder / cell).string());
+}
+
+absl::Status ReadCells(const Row& row, const Row& header, const Columns& columns,
+                       std::map<std::string, std::string>& cells) {
+  for (size_t c = 0; c < row.size(); ++c) {
+    if (ToValidUtf8(row[c]) != row[c]) return InvalidArgument("not UTF-8; save it as CSV UTF-8");
+    if (c >= header.size() && !FoldName(row[c]).empty()) {
+      return InvalidArgument("more cells than the header; quote a cell that holds the separator");
+    }
+  }
+  for (const auto& [name, column] : columns) {
+    std::string& text = cells[name];
+    if (column < row.size()) text = CleanText(row[column], kMaxCellBytes);
+    // The apostrophe with which an export keeps a spreadsheet from running a cell.
+    if (text.starts_with('\'') && text.find_first_of("=+-@") == 1) text.erase(0, 1);
+    if (absl::StrContains(text, '\n')) {
+      return InvalidArgument("the ", name, " runs over several lines; is a quote left open?");
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status VisitRows(const std::vector<Row>& rows, const FileColumns& wanted,
+                       const fs::path& folder, const std::function<absl::Status(FileRow)>& visit) {
+  const auto header = FindHeader(rows, wanted);
+  const Columns columns = KnownColumns(*header, wanted);
+  for (const auto& [name, column] : columns) {
+    if (columns.count(name) > 1) return InvalidArgument("two columns are named ", name);
+  }
+  const auto visit_row = [&](const Row& row, size_t number) -> absl::Status {
+    FileRow file{number, {}, {}};
+    for (const std::string& heading : wanted.headings) file.cells[heading];
+    AKIN_RETURN_IF_ERROR(ReadCells(row, *header, columns, file.cells));
+    AKIN_ASSIGN_OR_RETURN(file.path, Locate(folder, file.cells.at("path")));
+    return visit(std::move(file));
+  };
+  bool has_rows = false;
+  for (auto row = header + 1; row != rows.end(); ++row) {
+    if (std::ranges::all_of(*row, [](const std::string& c) { return FoldName(c).empty(); }) ||
+        *row == *header) {
+      continue;
+    }
+    const size_t number = row - rows.begin() + 1;
+    AKIN_RETURN_IF_ERROR(WithContext(visit_row(*row, number), absl::StrCat("row ", number)));
+    has_rows = true;
+  }
+  return has_rows ? absl::OkStatus() : InvalidArgument("no rows below the header");
+}
+
+}  // namespace
+
+absl::Status ReadFileTable(const fs::path& path, const FileColumns& columns,
+                           const std::function<absl::Status(FileRow)>& visit) {
+  AKIN_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path, kMaxFileBytes));
+  if (absl::StrContains(bytes, '\0')) {
+    return InvalidArgument(path.string(), ": not UTF-8 text; save it as CSV UTF-8");
+  }
+  const std::string text = PlainLines(bytes);
+  for (const char separator : {',', ';', '\t', '|'}) {
+    std::vector<Row> rows = ParseRows(text.substr(0, kHeaderSearchBytes), separator);
+    if (FindHeader(rows, columns) == rows.end()) continue;
+    rows = ParseRows(text, separator);
+    if (FindHeader(rows, columns) == rows.end()) continue;
+    return WithContext(VisitRows(rows, columns, path.parent_path(), visit), path.string());
+  }
+  return InvalidArgument(
+      path.string(), ": no header row with a `path` column",
+      columns.needs_one ? " and one of " + absl::StrJoin(columns.headings, ", ") : "");
+}
+
+}  // namespace akin
