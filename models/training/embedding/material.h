@@ -44,7 +44,7 @@ struct Piece {
 // All that an encoder learns from.
 struct Material {
   // Takes its vectors from `teacher`, which may be empty.
-  static absl::StatusOr<Material> Load(const MaterialFiles& files, const MaterialOptions& options,
+  static absl::StatusOr<Material> Load(const MaterialFiles& listed, const MaterialOptions& options,
                                        const MelSpectrogram& mel, OutsideVectors teacher,
                                        ThreadPool& pool);
 
