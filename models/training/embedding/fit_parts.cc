@@ -56,8 +56,7 @@ std::vector<HeadExample> HearMusic(const Encoder& encoder, const Material& mater
   pool.ForEach(examples.size(), [&](size_t i) {
     const Piece& piece = material.music[i];
     if (piece.labels.empty() || piece.labels.front().empty()) {
-      const Matrix bands = material.LogBands(piece.views.front());
-      examples[i].views = {encoder.Features({&bands, 1})};
+      examples[i].views = {material.Features(encoder, piece.views.front())};
     } else {
       examples[i] = HearForHead(encoder, material, piece);
       examples[i].candidates = piece.labels.front();

@@ -72,8 +72,7 @@ float HeadLoss(const std::vector<const HeadExample*>& drawn, size_t name_count,
 HeadExample HearForHead(const Encoder& encoder, const Material& material, const Piece& piece) {
   HeadExample example;
   for (const FeatureStore::Handle& view : piece.views) {
-    const Matrix bands = material.LogBands(view);
-    example.views.push_back(encoder.Features({&bands, 1}));
+    example.views.push_back(material.Features(encoder, view));
   }
   Matrix bands = material.store.Read(piece.views.front());
   Random random(piece.views.front().offset_bytes);

@@ -157,4 +157,9 @@ Matrix Material::LogBands(const FeatureStore::Handle& view) const {
   return bands;
 }
 
+Matrix Material::Features(const Encoder& encoder, const FeatureStore::Handle& view) const {
+  const Matrix bands = LogBands(view);
+  return encoder.Features({&bands, 1});
+}
+
 }  // namespace akin

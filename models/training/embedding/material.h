@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "common/labels.h"
-#include "models/features/mel.h"
+#include "models/embedding/encoder.h"
 #include "models/training/corpus/corpus.h"
 #include "models/training/corpus/feature_store.h"
 #include "models/training/files/outside_vectors.h"
@@ -50,6 +50,8 @@ struct Material {
 
   // What an encoder would be given of one of a piece's views.
   Matrix LogBands(const FeatureStore::Handle& view) const;
+  // What it makes of that: windows x features.
+  Matrix Features(const Encoder& encoder, const FeatureStore::Handle& view) const;
   double frame_seconds() const { return static_cast<double>(mel.hop_samples) / mel.sample_rate_hz; }
 
   MelSettings mel;

@@ -28,10 +28,10 @@ void ScaleTogether(float variance, std::span<float> deviations) {
 void TeachBy(const Encoder& encoder, ThreadPool& pool, Material& material) {
   const std::vector<Piece*> pieces = AllPieces(material);
   pool.ForEach(pieces.size(), [&](size_t i) {
-    const Matrix bands = material.LogBands(pieces[i]->views.front());
+    const FeatureStore::Handle& view = pieces[i]->views.front();
     TimedVectors& taught = pieces[i]->taught;
-    taught.vectors = encoder.Features({&bands, 1});
-    const double seconds = bands.rows() * material.frame_seconds() / taught.vectors.rows();
+    taught.vectors = material.Features(encoder, view);
+    const double seconds = view.rows * material.frame_seconds() / taught.vectors.rows();
     for (size_t w = 0; w < taught.vectors.rows(); ++w) {
       taught.stretches.push_back({w * seconds, (w + 1) * seconds});
     }

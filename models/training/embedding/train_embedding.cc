@@ -143,10 +143,10 @@ void ReportValidation(const TrainedEncoder& trained, const Material& material, T
   pool.ForEach(material.valid.size(), [&](size_t i) {
     const Piece& piece = material.valid[i];
     if (piece.taught.vectors.rows() == 0) return;
-    const Matrix bands = material.LogBands(piece.views.front());
+    const Matrix features = material.Features(trained.encoder, piece.views.front());
     std::vector<float> difference = ColumnMeans(piece.taught.vectors);
     spreads[i] = Dot(difference, difference);
-    AddScaled(ColumnMeans(teacher.Apply(trained.encoder.Features({&bands, 1}))), -1, difference);
+    AddScaled(ColumnMeans(teacher.Apply(features)), -1, difference);
     errors[i] = Dot(difference, difference);
   });
   if (Sum(spreads) == 0) return;
