@@ -1,5 +1,5 @@
 akin_folder(client/rpc USES common PUBLIC akin_api_proto PRIVATE PkgConfig::grpc)
-akin_folder(client/collection USES client/rpc)
+akin_folder(client/collection USES client/rpc PRIVATE PkgConfig::xxhash)
 akin_folder(client/players USES client/rpc)
 akin_folder(client/commands USES client/collection client/players PUBLIC CLI11::CLI11)
 

@@ -8,6 +8,7 @@ string(REPLACE "," ";" libraries "${LIBRARIES}")
 set(confined
     "grpc|akin/v1/akin.grpc=PkgConfig::grpc"
     "libavcodec|libavformat|libswresample|models/audio/ffmpeg=PkgConfig::ffmpeg"
+    "taglib/=PkgConfig::taglib"
     "sqlite3=SQLite::SQLite3")
 
 file(GLOB files ${FOLDER}/*.cc ${FOLDER}/*.h)

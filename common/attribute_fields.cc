@@ -15,6 +15,20 @@ const FieldDescriptor* FieldFor(const Attribute& attribute, const Message& messa
   return message.GetDescriptor()->FindFieldByName(attribute.name);
 }
 
+// An unknown value is set as the field's default.
+void SetScalar(const Attribute& attribute, const Value& value, Message& message) {
+  const auto& reflection = *message.GetReflection();
+  const FieldDescriptor* field = FieldFor(attribute, message);
+  if (!attribute.is_number()) {
+    // One damaged byte would otherwise make the whole message unreadable.
+    reflection.SetString(&message, field, ToValidUtf8(value.text));
+  } else if (attribute.type == Attribute::kInteger) {
+    reflection.SetInt32(&message, field, static_cast<int>(value.number.value_or(0)));
+  } else {
+    reflection.SetDouble(&message, field, value.number.value_or(0));
+  }
+}
+
 }  // namespace
 
 Value FieldOf(const Message& message, const Attribute& attribute) {
@@ -27,17 +41,12 @@ Value FieldOf(const Message& message, const Attribute& attribute) {
 }
 
 void SetField(const Attribute& attribute, const Value& value, Message& message) {
-  const auto& reflection = *message.GetReflection();
-  const FieldDescriptor* field = FieldFor(attribute, message);
-  switch (attribute.type) {
-    case Attribute::kName:
-      // One damaged byte would otherwise make the whole message unreadable.
-      return reflection.SetString(&message, field, ToValidUtf8(value.text));
-    case Attribute::kInteger:
-      return reflection.SetInt32(&message, field, static_cast<int>(value.number.value_or(0)));
-    case Attribute::kSeconds:
-      return reflection.SetDouble(&message, field, value.number.value_or(0));
-  }
+  if (!value.is_known()) return;
+  SetScalar(attribute, value, message);
+  if (*attribute.list_field == '\0') return;
+  const FieldDescriptor* list = message.GetDescriptor()->FindFieldByName(attribute.list_field);
+  for (const std::string& name : value.Names())
+    message.GetReflection()->AddString(&message, list, ToValidUtf8(name));
 }
 
 TagEdits EditsOf(const Message& message) {
@@ -53,7 +62,7 @@ TagEdits EditsOf(const Message& message) {
 
 void SetEdits(const TagEdits& edits, Message& message) {
   for (const Attribute& attribute : kAttributes) {
-    if (const std::optional<Value>& edit = edits[attribute]) SetField(attribute, *edit, message);
+    if (const std::optional<Value>& edit = edits[attribute]) SetScalar(attribute, *edit, message);
   }
 }
 

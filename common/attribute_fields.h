@@ -12,7 +12,7 @@ namespace akin {
 
 // Of a Track.
 Value FieldOf(const google::protobuf::Message& message, const Attribute& attribute);
-// Of a Track or a TagEdits. An unknown value is set as the field's default.
+// An unknown value leaves the field unset. The list of a Track's names is filled too.
 void SetField(const Attribute& attribute, const Value& value, google::protobuf::Message& message);
 
 // Between TagEdits and their message. Numbers and names are taken as they come, unchecked.

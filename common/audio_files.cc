@@ -5,6 +5,7 @@
 #include <string>
 
 #include "absl/strings/ascii.h"
+#include "common/text.h"
 
 namespace akin {
 namespace {
@@ -13,6 +14,30 @@ namespace fs = std::filesystem;
 
 absl::Status ReadFailure(const std::error_code& error) {
   return absl::ErrnoToStatus(error.value(), "cannot read");
+}
+
+constexpr char kNoMediaMark[] = ".nomedia";
+
+// Albums are called "Trash", "Recycler" and "...And Justice for All", so only whole names count,
+// and for those that start with a letter, their case too.
+bool IsLeftBySystem(const fs::path& path) {
+  static const std::set<std::string> kNames = {
+      // Desktops and file systems.
+      "$recycle.bin", "RECYCLED", "RECYCLER", "System Volume Information", "lost+found", ".trash",
+      ".trashes", ".thumbnails", ".spotlight-v100", ".fseventsd", ".temporaryitems",
+      ".documentrevisions-v100", "__macosx", ".zfs", ".snapshots",
+      // NAS boxes and file servers.
+      "#recycle", "#snapshot", "@eadir", "@sharesnap", "@tmp", "@recycle", "@recently-snapshot",
+      ".@__thumb", ".@__qini", ".@upload_cache", ".recycle", ".snapshot", "~snapshot", ".streams",
+      ".wdmc", ".appledouble", ".appledb", "Network Trash Folder", "Temporary Items",
+      // Sync tools.
+      ".stversions", ".sync", ".syncarchive", ".dropbox.cache", ".debris", ".rsync-partial",
+      ".~tmp~", ".synologyworkingdirectory", ".tmp.drivedownload", ".tmp.driveupload",
+      "files_trashbin", "files_versions"};
+  std::string name = path.native().substr(path.native().rfind('/') + 1);
+  if (!name.empty() && !absl::ascii_isalpha(name.front())) absl::AsciiStrToLower(&name);
+  return kNames.contains(name) || name.starts_with(".trash-") || name.starts_with(".trashed-") ||
+         name.starts_with(".pending-") || path.native().ends_with("/.local/share/Trash");
 }
 
 class Walk {
@@ -30,7 +55,7 @@ class Walk {
     const bool is_folder = fs::is_directory(real, error);
     if (stopped_ || (IsCovered(real) && (is_folder || HasAudioName(real)))) return;
     if (!is_folder && !named && !fs::is_regular_file(real, error)) return;
-    if (!starts_.insert(real).second) return;
+    if (IsLeftOut(real, is_folder, named) || !starts_.insert(real).second) return;
     if (is_folder) {
       Enter(real);
     } else {
@@ -40,6 +65,17 @@ class Walk {
   }
 
  private:
+  // A pattern such as ~/Music/* names them too.
+  bool IsLeftOut(const fs::path& real, bool is_folder, bool named) const {
+    if (!named)
+      return visitor_.is_excluded(real) || std::any_of(real.begin(), real.end(), IsLeftBySystem);
+    const bool is_left_out =
+        is_folder ? IsPassedOver(real, real, visitor_.is_excluded) : visitor_.is_excluded(real);
+    if (is_left_out)
+      Remark(real.string() + ": passed over, as excluded, mounted or left by a system");
+    return is_left_out;
+  }
+
   bool IsCovered(fs::path path) const {
     while (path.has_relative_path()) {
       path = path.parent_path();
@@ -55,15 +91,16 @@ class Walk {
     std::error_code error;
     for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
          entry.increment(error)) {
-      // Only root may read a file system's lost+found, which would fail every scan of a drive.
-      if (starts_.contains(entry->path()) || entry->path().filename() == "lost+found") continue;
+      const fs::path& path = entry->path();
+      if (path.filename() == kNoMediaMark) return;
+      if (starts_.contains(path) || IsLeftBySystem(path) || visitor_.is_excluded(path)) continue;
       std::error_code vanished;
       if (entry->is_symlink(vanished)) {
-        links.push_back(entry->path());
+        links.push_back(path);
       } else if (entry->is_directory(vanished)) {
-        folders.push_back(entry->path());
+        folders.push_back(path);
       } else if (entry->is_regular_file(vanished)) {
-        files.push_back(entry->path());
+        files.push_back(path);
       }
     }
     if (error) return visitor_.on_failure(folder, ReadFailure(error));
@@ -94,9 +131,20 @@ bool HasAudioName(const fs::path& path) {
       ".mp4",  ".mpa",  ".mpc", ".mpeg", ".mpg", ".mpga", ".mts",  ".oga",  ".ogg",  ".ogv",
       ".oma",  ".opus", ".ra",  ".rf64", ".rm",  ".s3m",  ".shn",  ".snd",  ".spx",  ".tak",
       ".thd",  ".ts",   ".tta", ".vob",  ".voc", ".w64",  ".wav",  ".wave", ".weba", ".webm",
-      ".wma",  ".wmv",  ".wv",  ".xm"};
+      ".wma",  ".wmv",  ".wv",  ".xm",   ".aax", ".aaxc", ".m4p"};
   return !path.filename().native().starts_with("._") &&
          kExtensions.contains(absl::AsciiStrToLower(path.extension().native()));
+}
+
+bool IsPassedOver(const fs::path& path, const fs::path& root, const IsExcluded& is_excluded) {
+  for (fs::path step = path;
+       step.has_relative_path() && step.native().size() >= root.native().size();
+       step = step.parent_path()) {
+    std::error_code error;
+    if (IsLeftBySystem(step) || is_excluded(step) || fs::exists(step / kNoMediaMark, error))
+      return true;
+  }
+  return false;
 }
 
 void WalkFolders(const std::vector<fs::path>& roots, const FolderVisitor& visitor) {

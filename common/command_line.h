@@ -46,7 +46,9 @@ inline std::optional<int> ParseCommandLine(CLI::App& app, int argc, char** argv)
 #endif
   app.set_version_flag("--version", app.get_name() + " " AKIN_VERSION);
   app.failure_message([](const CLI::App* failed, const CLI::Error& error) {
-    return Printable(error.what()) + "\nSee `" + failed->get_name() + " --help`.\n";
+    std::string call = failed->get_name();
+    for (const CLI::App* command : failed->get_subcommands()) call += " " + command->get_name();
+    return Printable(error.what()) + "\nSee `" + call + " --help`.\n";
   });
   try {
     app.parse(argc, argv);

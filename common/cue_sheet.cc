@@ -13,7 +13,6 @@
 namespace akin {
 namespace {
 
-constexpr int kMaxTracks = 999;
 constexpr double kFramesPerSecond = 75;
 
 // Takes the first word off `line`, in capitals.
@@ -29,7 +28,9 @@ absl::string_view Unquoted(absl::string_view value) {
   return absl::ConsumePrefix(&value, "\"") ? value.substr(0, value.rfind('"')) : value;
 }
 
-// Minutes:seconds:frames.
+bool IsReadable(absl::string_view text) { return ToValidUtf8(text) == text; }
+
+// Minutes:seconds:frames. Some writers round the frames up to 75, or give hundredths.
 std::optional<double> ParseTime(absl::string_view text) {
   const std::vector<absl::string_view> parts = absl::StrSplit(text, ':');
   uint32_t minutes = 0;
@@ -37,7 +38,7 @@ std::optional<double> ParseTime(absl::string_view text) {
   uint32_t frames = 0;
   if (parts.size() != 3 || !absl::SimpleAtoi(parts[0], &minutes) ||
       !absl::SimpleAtoi(parts[1], &seconds) || !absl::SimpleAtoi(parts[2], &frames) ||
-      seconds >= 60 || frames >= kFramesPerSecond) {
+      seconds >= 60 || frames >= 100) {
     return std::nullopt;
   }
   return 60.0 * minutes + seconds + frames / kFramesPerSecond;
@@ -57,6 +58,7 @@ class Parser {
               ? Unquoted(line)
               : absl::StripAsciiWhitespace(line.substr(0, line.find_last_of(" \t")));
       sheet_.files.push_back({std::string(name), {}});
+      sheet_.has_unreadable_text |= !IsReadable(name);
     } else if (command == "TRACK") {
       BeginTrack(line);
     } else if (command == "INDEX") {
@@ -87,14 +89,18 @@ class Parser {
 
   void BeginTrack(absl::string_view rest) {
     int number = 0;
-    if (!absl::SimpleAtoi(TakeWord(rest), &number) || number <= last_number_ ||
-        number > kMaxTracks) {
+    const bool is_number = absl::SimpleAtoi(TakeWord(rest), &number);
+    // A hidden track before the first.
+    if (number == 0 && last_number_ == 0 && !track_) first_number_ = 0;
+    const int64_t cut_number = int64_t{number} + 1 - first_number_;
+    if (!is_number || cut_number <= last_number_ || cut_number > kMaxCuts) {
       Fail(line_, "tracks must be numbered upwards, from 1 to 999");
     }
-    last_number_ = number;
+    last_number_ = static_cast<int>(cut_number);
     track_ = OpenTrack{{}, line_, !absl::StartsWith(TakeWord(rest), "MODE"), std::nullopt};
-    track_->cut.number = number;
+    track_->cut.number = last_number_;
     track_->cut.tags = album_;
+    track_->cut.tags[kTrackNumber] = Value::OfNumber(kTrackNumber, number);
   }
 
   void ReadIndex(absl::string_view rest) {
@@ -110,18 +116,22 @@ class Parser {
 
   void ReadTag(const std::string& command, const std::string& value) {
     const auto set = [&](const Attribute& attribute) {
-      if (Value tag = Value::OfTag(attribute, value); tag.is_known())
+      sheet_.has_unreadable_text |= !IsReadable(value);
+      if (Value tag = Value::OfTag(attribute, value); tag.is_known() && IsReadable(value))
         (track_ ? track_->cut.tags : album_)[attribute] = std::move(tag);
     };
     if (command == "TITLE") set(track_ ? kTitle : kAlbum);
     if (command == "PERFORMER") set(kArtist);
     if (command == "REM GENRE" || command == "GENRE") set(kGenre);
+    if (command == "PERFORMER" && !track_) set(kAlbumArtist);
     if (command == "REM DATE") set(kYear);
+    if (command == "REM DISCNUMBER") set(kDiscNumber);
   }
 
   void EndTrack() {
     if (!track_ || !track_->is_audio) return;
     if (!track_->file) return Fail(track_->line, "this track has no INDEX 01");
+    if (!sheet_.fault.ok()) return;
     std::vector<Cut>& cuts = sheet_.files[*track_->file].cuts;
     const double start = track_->cut.range.start_seconds;
     if (!cuts.empty()) {
@@ -135,6 +145,7 @@ class Parser {
   CueSheet sheet_;
   TagEdits album_;
   std::optional<OpenTrack> track_;
+  int first_number_ = 1;
   int last_number_ = 0;
   size_t line_ = 0;
 };
@@ -142,9 +153,11 @@ class Parser {
 }  // namespace
 
 CueSheet ParseCueSheet(absl::string_view bytes) {
-  if (absl::StrContains(bytes, '\0'))
+  std::string text = PlainLines(bytes);
+  text.erase(text.find_last_not_of('\0') + 1);
+  if (absl::StrContains(text, '\0'))
     return {{}, InvalidArgument("not UTF-8 text; save it as UTF-8")};
-  const std::string text = absl::StrReplaceAll(PlainLines(bytes), {{"\xC2\xA0", " "}});
+  if (IsReadable(text)) absl::StrReplaceAll({{"\xC2\xA0", " "}}, &text);
   Parser parser;
   size_t number = 0;
   for (const absl::string_view line : absl::StrSplit(text, '\n')) parser.Read(line, ++number);

@@ -11,6 +11,7 @@ namespace akin {
 
 // One track of a file that holds several.
 struct Cut {
+  // From 1.
   int number = 0;
   TimeRange range;
   // In place of the file's own.
@@ -26,9 +27,14 @@ struct CueSheet {
   std::vector<File> files;
   // The first fault, with its line. The names of the files still hold then, but not their cuts.
   absl::Status fault;
+  // Some names or tags are in another encoding. Those tags are left out.
+  bool has_unreadable_text = false;
 };
 
-// Case, quoting, indentation, line ends and unknown commands do not matter. Tags are read as UTF-8.
+inline constexpr size_t kMaxCueSheetBytes = 1 << 20;
+
+// Case, quoting, indentation, line ends and unknown commands do not matter. The text is UTF-8, or
+// any form of Unicode with a byte order mark.
 CueSheet ParseCueSheet(absl::string_view bytes);
 
 }  // namespace akin

@@ -51,7 +51,8 @@ Columns KnownColumns(const Row& row, const FileColumns& wanted) {
   Columns columns;
   for (size_t c = 0; c < row.size(); ++c) {
     const std::string name = FoldName(row[c]);
-    if (name == "path" || std::ranges::count(wanted.headings, name) > 0) columns.emplace(name, c);
+    if (std::ranges::count(wanted.keys, name) + std::ranges::count(wanted.headings, name) > 0)
+      columns.emplace(name, c);
   }
   return columns;
 }
@@ -60,19 +61,10 @@ std::vector<Row>::const_iterator FindHeader(const std::vector<Row>& rows,
                                             const FileColumns& wanted) {
   return std::ranges::find_if(rows, [&](const Row& row) {
     const Columns columns = KnownColumns(row, wanted);
-    return columns.contains("path") && (columns.size() >= 2 || !wanted.needs_one);
+    const auto is_there = [&](const std::string& heading) { return columns.contains(heading); };
+    return std::ranges::any_of(wanted.keys, is_there) &&
+           (!wanted.needs_one || std::ranges::any_of(wanted.headings, is_there));
   });
-}
-
-absl::StatusOr<fs::path> Locate(const fs::path& folder, const std::string& cell) {
-  if (cell.empty()) return InvalidArgument("the path is empty");
-  const std::string slashed = absl::StrReplaceAll(cell, {{"\\", "/"}});
-  for (const std::string& name : {cell, slashed, Composed(slashed), Decomposed(slashed)}) {
-    std::error_code error;
-    const fs::path path = fs::canonical(folder / name, error);
-    if (!error && fs::is_regular_file(path, error)) return path;
-  }
-  return NotFound("no such file: ", (folder / cell).string());
 }
 
 absl::Status ReadCells(const Row& row, const Row& header, const Columns& columns,
@@ -96,7 +88,7 @@ absl::Status ReadCells(const Row& row, const Row& header, const Columns& columns
 }
 
 absl::Status VisitRows(const std::vector<Row>& rows, const FileColumns& wanted,
-                       const fs::path& folder, const std::function<absl::Status(FileRow)>& visit) {
+                       const std::function<absl::Status(FileRow)>& visit) {
   const auto header = FindHeader(rows, wanted);
   const Columns columns = KnownColumns(*header, wanted);
   for (const auto& [name, column] : columns) {
@@ -104,9 +96,7 @@ absl::Status VisitRows(const std::vector<Row>& rows, const FileColumns& wanted,
   }
   const auto visit_row = [&](const Row& row, size_t number) -> absl::Status {
     FileRow file{number, {}, {}};
-    for (const std::string& heading : wanted.headings) file.cells[heading];
     AKIN_RETURN_IF_ERROR(ReadCells(row, *header, columns, file.cells));
-    AKIN_ASSIGN_OR_RETURN(file.path, Locate(folder, file.cells.at("path")));
     return visit(std::move(file));
   };
   bool has_rows = false;
@@ -124,23 +114,43 @@ absl::Status VisitRows(const std::vector<Row>& rows, const FileColumns& wanted,
 
 }  // namespace
 
-absl::Status ReadFileTable(const fs::path& path, const FileColumns& columns,
-                           const std::function<absl::Status(FileRow)>& visit) {
+absl::Status ReadTable(const fs::path& path, const FileColumns& columns,
+                       const std::function<absl::Status(FileRow)>& visit) {
   AKIN_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path, kMaxFileBytes));
-  if (absl::StrContains(bytes, '\0')) {
+  const std::string text = PlainLines(bytes);
+  if (absl::StrContains(text, '\0')) {
     return InvalidArgument(path.string(), ": not UTF-8 text; save it as CSV UTF-8");
   }
-  const std::string text = PlainLines(bytes);
   for (const char separator : {',', ';', '\t', '|'}) {
     std::vector<Row> rows = ParseRows(text.substr(0, kHeaderSearchBytes), separator);
     if (FindHeader(rows, columns) == rows.end()) continue;
     rows = ParseRows(text, separator);
     if (FindHeader(rows, columns) == rows.end()) continue;
-    return WithContext(VisitRows(rows, columns, path.parent_path(), visit), path.string());
+    return WithContext(VisitRows(rows, columns, visit), path.string());
   }
   return InvalidArgument(
       path.string(), ": no header row with a `path` column",
       columns.needs_one ? " and one of " + absl::StrJoin(columns.headings, ", ") : "");
+}
+
+absl::StatusOr<fs::path> LocateListedFile(const fs::path& folder, const std::string& name) {
+  if (name.empty()) return InvalidArgument("the path is empty");
+  const std::string slashed = absl::StrReplaceAll(name, {{"\\", "/"}});
+  for (const std::string& spelling : {name, slashed, Composed(slashed), Decomposed(slashed)}) {
+    std::error_code error;
+    const fs::path path = fs::canonical(folder / spelling, error);
+    if (!error && fs::is_regular_file(path, error)) return path;
+  }
+  return NotFound("no such file: ", (folder / name).string());
+}
+
+absl::Status ReadFileTable(const fs::path& path, const FileColumns& columns,
+                           const std::function<absl::Status(FileRow)>& visit) {
+  return ReadTable(path, columns, [&](FileRow row) -> absl::Status {
+    for (const std::string& heading : columns.headings) row.cells[heading];
+    AKIN_ASSIGN_OR_RETURN(row.path, LocateListedFile(path.parent_path(), row.cells.at("path")));
+    return visit(std::move(row));
+  });
 }
 
 }  // namespace akin

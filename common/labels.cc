@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <climits>
 
-#include "absl/strings/numbers.h"
-#include "absl/strings/strip.h"
 #include "common/audio_files.h"
 #include "common/file_table.h"
 #include "common/text.h"
@@ -26,41 +24,27 @@ absl::StatusOr<Split> ParseSplit(const std::string& cell) {
   return split->second;
 }
 
-absl::StatusOr<Value> ParseValue(const Attribute& attribute, const std::string& cell) {
-  if (!attribute.is_number() || cell.empty()) return Value::OfName(cell);
-  int number = 0;
-  if (absl::SimpleAtoi(absl::StripSuffix(cell, ".0"), &number) && number >= 0 &&
-      number <= attribute.most) {
-    return Value::OfNumber(attribute, number);
-  }
-  return InvalidArgument("the ", attribute.name, " \"", cell, "\" is not a number up to ",
-                         attribute.most);
-}
-
 absl::StatusOr<Label> ParseLabel(FileRow row, const std::vector<std::string>& other_columns) {
   Label label;
   label.path = std::move(row.path);
   label.row = row.number;
   AKIN_ASSIGN_OR_RETURN(label.split, ParseSplit(row.cells.at("split")));
-  for (const Attribute& attribute : kAttributes) {
-    if (attribute.source != Attribute::kTag) continue;
-    AKIN_ASSIGN_OR_RETURN(label.tags[attribute],
-                          ParseValue(attribute, row.cells.at(attribute.name)));
-  }
+  for (const Attribute* tag : {&kGenre, &kArtist})
+    label.tags[*tag] = Value::OfName(row.cells.at(tag->name));
   for (const std::string& heading : other_columns) label.cells[heading] = row.cells.at(heading);
   return label;
 }
 
+}  // namespace
+
 bool Agree(const Label& a, const Label& b) {
   const auto meaning = [](Label label) {
-    label.tags[kGenre].text = FoldName(label.tags[kGenre].text);
-    label.tags[kArtist].text = FoldArtist(label.tags[kArtist].text);
-    return std::pair(label.tags, label.split);
+    for (auto& [heading, cell] : label.cells) cell = FoldName(cell);
+    return std::tuple(FoldName(label.tags[kGenre].text), FoldArtist(label.tags[kArtist].text),
+                      label.split, label.cells);
   };
   return meaning(a) == meaning(b);
 }
-
-}  // namespace
 
 absl::StatusOr<std::vector<Label>> ReadLabelsFile(const fs::path& path,
                                                   const std::vector<std::string>& other_columns) {

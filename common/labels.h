@@ -19,6 +19,7 @@ inline bool IsHeldOut(Split split) { return split == Split::kValid || split == S
 // One file's row of a labels CSV. A cell that is empty, or has no column, gives an empty value.
 struct Label {
   std::filesystem::path path;  // Canonical.
+  // Its genre and artist.
   Attributes tags;
   Split split = Split::kNone;
   // From 1, as a spreadsheet counts; 0 when the label comes from a folder's name.
@@ -26,6 +27,9 @@ struct Label {
   // Of the other columns that were asked for, by heading.
   std::map<std::string, std::string> cells;
 };
+
+// Whether two labels of one file say the same.
+bool Agree(const Label& a, const Label& b);
 
 // A table as ReadFileTable takes it, with `split`, any tag's name or one of `other_columns`, which
 // are folded.

@@ -33,6 +33,11 @@ void ProgressBar::Advance(int64_t steps) {
   if (Clock::now() - drawn_ >= std::chrono::milliseconds(on_terminal_ ? 100 : 30'000)) Draw();
 }
 
+void ProgressBar::Hide() {
+  const absl::MutexLock lock(&mutex_);
+  is_hidden_ = true;
+}
+
 void ProgressBar::AddToTotal(int64_t steps) {
   const absl::MutexLock lock(&mutex_);
   total_ += steps;
@@ -45,6 +50,7 @@ void ProgressBar::Print(absl::string_view line) {
 }
 
 void ProgressBar::Draw() {
+  if (is_hidden_) return;
   drawn_ = Clock::now();
   std::string text = absl::StrFormat("%d/%d", done_, total_);
   if (done_ > done_at_start_) {

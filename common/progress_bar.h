@@ -18,6 +18,8 @@ class ProgressBar {
   ~ProgressBar();
 
   void Advance(int64_t steps = 1);
+  // From now on it shows only the lines that it is given.
+  void Hide();
   // For work that is still being discovered.
   void AddToTotal(int64_t steps);
   // Prints a line above the bar, with control characters made visible.
@@ -34,6 +36,7 @@ class ProgressBar {
   const Clock::time_point started_ = Clock::now();
 
   absl::Mutex mutex_;
+  bool is_hidden_ ABSL_GUARDED_BY(mutex_) = false;
   int64_t total_ ABSL_GUARDED_BY(mutex_);
   int64_t done_ ABSL_GUARDED_BY(mutex_);
   Clock::time_point drawn_ ABSL_GUARDED_BY(mutex_) = started_;

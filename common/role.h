@@ -9,7 +9,7 @@
 namespace akin {
 
 // What a model is for. Each role yields one descriptor, and a library may lack any of them.
-enum class Role { kMcRbm, kBottleneck, kDefault, kGenreHead };
+enum class Role { kMcRbm, kBottleneck, kDefault, kGenreHead, kTraits };
 
 struct RoleEntry {
   Role role;
@@ -21,10 +21,9 @@ struct RoleEntry {
 
 // In the order of the enumeration, which is also that in which they are shown.
 inline constexpr std::array kRoleTable = {
-    RoleEntry{Role::kMcRbm, "mcrbm", 1},
-    RoleEntry{Role::kBottleneck, "bottleneck", 2},
-    RoleEntry{Role::kDefault, "default", 0},
-    RoleEntry{Role::kGenreHead, "genre", 3},
+    RoleEntry{Role::kMcRbm, "mcrbm", 1},     RoleEntry{Role::kBottleneck, "bottleneck", 2},
+    RoleEntry{Role::kDefault, "default", 0}, RoleEntry{Role::kGenreHead, "genre", 3},
+    RoleEntry{Role::kTraits, "traits", 4},
 };
 
 inline constexpr auto kRoles = [] {

@@ -4,8 +4,12 @@
 #include <unicode/uchar.h>
 #include <unicode/unistr.h>
 
+#include <unicode/translit.h>
+#include <unicode/ucnv.h>
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <memory>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
@@ -32,9 +36,28 @@ bool SteersTerminal(char16_t unit) {
          (unit >= 0x2066 && unit <= 0x2069);
 }
 
+bool IsAscii(absl::string_view bytes) { return std::ranges::all_of(bytes, absl::ascii_isascii); }
+
+// ICU's transliterator takes microseconds for a character, and a lock.
+const std::string& AsTyped(UChar32 character) {
+  thread_local std::map<UChar32, std::string> known;
+  const auto [entry, is_new] = known.try_emplace(character);
+  if (is_new) {
+    UErrorCode error = U_ZERO_ERROR;
+    static const icu::Transliterator* const kToAscii =
+        icu::Transliterator::createInstance("Latin-ASCII", UTRANS_FORWARD, error);
+    icu::UnicodeString text(character);
+    kToAscii->transliterate(text);
+    entry->second = absl::AsciiStrToLower(ToUtf8(text));
+  }
+  return entry->second;
+}
+
 }  // namespace
 
-std::string ToValidUtf8(absl::string_view bytes) { return ToUtf8(FromUtf8(bytes)); }
+std::string ToValidUtf8(absl::string_view bytes) {
+  return IsAscii(bytes) ? std::string(bytes) : ToUtf8(FromUtf8(bytes));
+}
 
 std::string CleanText(absl::string_view bytes, size_t max_bytes) {
   const icu::UnicodeString units = FromUtf8(bytes);
@@ -50,8 +73,23 @@ std::string CleanText(absl::string_view bytes, size_t max_bytes) {
 }
 
 std::string PlainLines(absl::string_view bytes) {
-  return absl::StrReplaceAll(absl::StripPrefix(bytes, "\xEF\xBB\xBF"),
+  UErrorCode error = U_ZERO_ERROR;
+  int32_t mark_bytes = 0;
+  const char* form = ucnv_detectUnicodeSignature(bytes.data(), static_cast<int32_t>(bytes.size()),
+                                                 &mark_bytes, &error);
+  bytes.remove_prefix(mark_bytes);
+  // Invalid UTF-8 stays as it is, for the caller to name.
+  const bool is_other_form = form != nullptr && absl::string_view(form) != "UTF-8";
+  return absl::StrReplaceAll(is_other_form ? FromEncoding(bytes, form).value_or("") : bytes,
                              {{"\r\n", "\n"}, {"\r", "\n"}});
+}
+
+std::optional<std::string> FromEncoding(absl::string_view bytes, const std::string& encoding) {
+  UErrorCode error = U_ZERO_ERROR;
+  const icu::LocalUConverterPointer converter(ucnv_open(encoding.c_str(), &error));
+  if (U_FAILURE(error) != 0) return std::nullopt;
+  return ToUtf8(icu::UnicodeString(bytes.data(), static_cast<int32_t>(bytes.size()),
+                                   converter.getAlias(), error));
 }
 
 std::string Printable(absl::string_view bytes) {
@@ -65,7 +103,9 @@ std::string Printable(absl::string_view bytes) {
 std::string FoldName(absl::string_view name) {
   UErrorCode error = U_ZERO_ERROR;
   const std::string folded =
-      ToUtf8(icu::Normalizer2::getNFKCCasefoldInstance(error)->normalize(FromUtf8(name), error));
+      IsAscii(name) ? absl::AsciiStrToLower(name)
+                    : ToUtf8(icu::Normalizer2::getNFKCCasefoldInstance(error)->normalize(
+                          FromUtf8(name), error));
   return absl::StrJoin(absl::StrSplit(folded, absl::ByAnyChar(" \t\r\n"), absl::SkipEmpty()), " ");
 }
 
@@ -77,13 +117,29 @@ std::string FoldArtist(absl::string_view artist) {
 }
 
 std::string FoldForSearch(absl::string_view text) {
-  const icu::UnicodeString units = FromUtf8(Decomposed(FoldName(text)));
-  icu::UnicodeString plain;
-  for (int32_t i = 0; i < units.length(); ++i) {
-    const bool is_accent = units[i] >= 0x300 && units[i] <= 0x36F;
-    if (!is_accent) plain += units[i] == u'’' ? u'\'' : units[i];
+  std::string folded = FoldName(text);
+  if (IsAscii(folded)) return folded;
+  const icu::UnicodeString units = FromUtf8(Decomposed(folded));
+  std::string plain;
+  for (int32_t i = 0; i < units.length(); i = units.moveIndex32(i, 1)) {
+    const UChar32 character = units.char32At(i);
+    const bool is_accent = character >= 0x300 && character <= 0x36F;
+    if (!is_accent) plain += AsTyped(character);
   }
-  return ToUtf8(plain);
+  // Hangul and voiced kana become whole again, so that no word matches half a character.
+  return Composed(plain);
+}
+
+std::string WithoutPunctuation(absl::string_view text) {
+  std::string kept;
+  for (size_t next = 0; next < text.size();) {
+    const size_t start = next;
+    UChar32 character = 0;
+    U8_NEXT_UNSAFE(text.data(), next, character);
+    // The grave accent stands for an apostrophe.
+    if (u_ispunct(character) == 0 && character != '`') kept.append(&text[start], next - start);
+  }
+  return kept;
 }
 
 std::string Composed(absl::string_view text) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "absl/strings/string_view.h"
@@ -12,9 +13,12 @@ std::string ToValidUtf8(absl::string_view bytes);
 // Valid UTF-8 without outer white space, cut to at most `max_bytes` between characters.
 std::string CleanText(absl::string_view bytes, size_t max_bytes);
 
-// The contents of a text file without its byte order mark, and with "\n" for every kind of line
-// end.
+// The contents of a text file with "\n" for every kind of line end. One with a byte order mark is
+// turned from that form of Unicode into UTF-8, and loses the mark.
 std::string PlainLines(absl::string_view bytes);
+
+// From an encoding such as "windows-1251" to UTF-8. Nothing if ICU does not know it.
+std::optional<std::string> FromEncoding(absl::string_view bytes, const std::string& encoding);
 
 // One line of valid UTF-8 that a terminal shows as text: control characters, line separators and
 // direction overrides become U+FFFD.
@@ -27,8 +31,11 @@ std::string FoldName(absl::string_view name);
 // FoldName without the article of "The Beatles" or "Beatles, The". Empty means unknown.
 std::string FoldArtist(absl::string_view artist);
 
-// FoldName without accents and with plain apostrophes, as people type into a search.
+// FoldName as people type it: no accents, and ASCII for other Latin letters and for punctuation.
 std::string FoldForSearch(absl::string_view text);
+
+// Of valid UTF-8.
+std::string WithoutPunctuation(absl::string_view text);
 
 // With accents joined to their letters, as Linux and Windows write names, or apart, as macOS does.
 std::string Composed(absl::string_view text);

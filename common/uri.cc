@@ -27,18 +27,23 @@ std::string PercentEncoded(const std::string& bytes) {
   return uri;
 }
 
-std::optional<std::filesystem::path> PathOfUri(const std::string& uri) {
-  if (!uri.starts_with("file:///")) return std::nullopt;
-  std::string path;
-  for (size_t i = kScheme.size(); i < uri.size(); ++i) {
-    if (uri[i] == '%' && i + 2 < uri.size() && absl::ascii_isxdigit(uri[i + 1]) &&
-        absl::ascii_isxdigit(uri[i + 2])) {
-      path += static_cast<char>(std::stoi(uri.substr(i + 1, 2), nullptr, 16));
+std::string PercentDecoded(const std::string& text) {
+  std::string bytes;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '%' && i + 2 < text.size() && absl::ascii_isxdigit(text[i + 1]) &&
+        absl::ascii_isxdigit(text[i + 2])) {
+      bytes += static_cast<char>(std::stoi(text.substr(i + 1, 2), nullptr, 16));
       i += 2;
     } else {
-      path += uri[i];
+      bytes += text[i];
     }
   }
+  return bytes;
+}
+
+std::optional<std::filesystem::path> PathOfUri(const std::string& uri) {
+  if (!uri.starts_with("file:///")) return std::nullopt;
+  const std::string path = PercentDecoded(uri.substr(kScheme.size()));
   if (absl::StrContains(path, '\0')) return std::nullopt;
   return path;
 }

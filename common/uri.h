@@ -8,6 +8,7 @@ namespace akin {
 
 // Every byte but letters, digits and "/-._~" as %XX.
 std::string PercentEncoded(const std::string& bytes);
+std::string PercentDecoded(const std::string& text);
 
 // "file://" and the percent-encoded bytes of an absolute path, so that any name survives.
 std::string FileUri(const std::filesystem::path& path);

@@ -7,14 +7,15 @@ target_compile_options(akin_models_math PUBLIC -O3 -fno-math-errno -fno-trapping
 
 akin_folder(models/format USES common models/math PUBLIC akin_model_proto PRIVATE PkgConfig::xxhash)
 akin_folder(models/audio USES common models/math
-            PRIVATE PkgConfig::chromaprint PkgConfig::ffmpeg PkgConfig::xxhash)
+            PRIVATE PkgConfig::chromaprint PkgConfig::ffmpeg PkgConfig::taglib PkgConfig::xxhash)
 akin_folder(models/features USES models/audio models/format)
 akin_folder(models/mcrbm USES models/features)
 akin_folder(models/neural USES models/format)
 akin_folder(models/embedding USES models/mcrbm models/neural)
 akin_folder(models/genre USES models/embedding)
+akin_folder(models/traits USES models/embedding)
 akin_folder(models/distance USES models/format)
-akin_folder(models/analysis USES models/distance models/genre)
+akin_folder(models/analysis USES models/distance models/genre models/traits)
 
 # Programs find the shipped models relative to themselves, in the build tree as when installed.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/akin)

@@ -51,16 +51,28 @@ class Placement {
   std::vector<Track> ArrivingTracks() const {
     Track fresh;
     fresh.edits = SharedEdits();
+    // The file is cut as it once was, so tracks return in the place of others.
+    const bool is_recut =
+        std::ranges::any_of(succession_.candidates,
+                            [](const Candidate& each) {
+                              return each.has_had_this_audio && !each.track.is_missing;
+                            }) &&
+        std::ranges::none_of(succession_.candidates, [](const Candidate& each) {
+          return each.is_taken && !each.track.is_missing;
+        });
     std::vector<Track> tracks;
     for (size_t i = 0; i < succession_.continued.size(); ++i) {
       const NewTrack& arriving = arrival_.tracks[i];
       Track& track = tracks.emplace_back(
           succession_.continued[i] == nullptr ? fresh : succession_.continued[i]->track);
+      for (const Attribute& tag : kAttributes) {
+        if (is_recut && !track.edits[tag]) track.edits[tag] = fresh.edits[tag];
+      }
       track.number = arriving.number;
       track.start_seconds = arriving.start_seconds;
       track.recording = arriving.recording;
       track.own = arriving.own;
-      track.own[kPredictedGenre] = Value::OfName(arriving.analysis.genre.SureGenre());
+      arriving.analysis.SetAttributes(track.own);
       track.is_missing = track.has_damaged_facts = false;
       Apply(arriving.edits, track.edits);
     }

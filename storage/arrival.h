@@ -11,7 +11,7 @@ struct NewTrack {
   int number = 0;
   double start_seconds = 0;
   uint64_t recording = 0;
-  // The predicted genre follows from the analysis.
+  // Without those that follow from the analysis.
   Attributes own;
   // Added to those that the track has.
   TagEdits edits;

@@ -84,6 +84,11 @@ class CatalogueReader {
   // Up to 100 of those, in time that does not grow with their number.
   virtual absl::StatusOr<std::vector<std::string>> UrisOfAudio(
       const std::string& origin, const std::string& audio_hash) const = 0;
+  // One file that has this audio now, other than `name`: of another origin if one is soon found.
+  virtual absl::StatusOr<std::optional<SourceName>> FindTwin(
+      const SourceName& name, const std::string& audio_hash) const = 0;
+  // As they were saved; empty if none were.
+  virtual absl::StatusOr<std::string> ScanRules(const std::string& origin) const = 0;
   // Of any origin.
   virtual absl::StatusOr<std::vector<int64_t>> SourceIdsUnder(
       const std::string& uri_prefix) const = 0;
@@ -112,6 +117,13 @@ class CatalogueWriter {
   virtual absl::Status DeleteTrack(TrackId id) = 0;
   // With its tracks.
   virtual absl::Status DeleteSource(const SourceName& name) = 0;
+
+  // Gives each source of `from`'s origin that is under its prefix, and is not among `staying`, the
+  // origin and the prefix of `to`. No new name may be taken. Adds their tracks to `renamed`.
+  virtual absl::Status RenameSources(const SourceName& from, const SourceName& to,
+                                     const std::vector<std::string>& staying,
+                                     std::vector<std::pair<TrackId, std::string>>& renamed) = 0;
+  virtual absl::Status SaveScanRules(const std::string& origin, const std::string& rules) = 0;
 
   // Each of these begins a new edition, in which every track awaits the next models.
   // Drops the next models with what they have made, and takes these, which may be none.

@@ -43,12 +43,21 @@ bool MayReturn(const Source& source, const std::string& stamp) {
   return source.is_away && source.failure.empty() && !stamp.empty() && source.stamp == stamp;
 }
 
+bool MayKeepContent(const Source& source) {
+  return source.failure.empty() && !source.stamp.empty() && !source.content.empty();
+}
+
 absl::Status MarkSource(CatalogueWriter& catalogue, const SourceName& name,
-                        const std::string& stamp, Mark mark, TrackChanges& changes) {
+                        const std::string& stamp, Mark mark, TrackChanges& changes,
+                        const std::string& content) {
   AKIN_ASSIGN_OR_RETURN(const auto found, catalogue.read().FindSource(name));
-  if (!found || (!stamp.empty() && stamp != found->source.stamp)) return absl::OkStatus();
+  if (!found) return absl::OkStatus();
   Source source = found->source;
-  if (mark == Mark::kReturned && !MayReturn(source, stamp)) return absl::OkStatus();
+  const bool is_meant =
+      mark != Mark::kReturned
+          ? stamp.empty() || stamp == source.stamp
+          : MayReturn(source, stamp) || (MayKeepContent(source) && content == source.content);
+  if (!is_meant) return absl::OkStatus();
   AKIN_ASSIGN_OR_RETURN(std::vector<Track> tracks, catalogue.read().TracksOf(name));
   if (mark == Mark::kMissing && tracks.empty()) return catalogue.DeleteSource(name);
 
@@ -59,11 +68,14 @@ absl::Status MarkSource(CatalogueWriter& catalogue, const SourceName& name,
     if (track.is_missing) AKIN_RETURN_IF_ERROR(catalogue.SaveEarlierAudio(track.id, source));
     changes.written.push_back(track);
   }
+  if (mark == Mark::kReturned) source.stamp = stamp;
   source.is_away = mark == Mark::kAway || mark == Mark::kMissing;
   // A stamp must stand either for a refusal, or for tracks that kReturned can bring back.
   const bool is_refused = !source.failure.empty();
   if (mark == (is_refused ? Mark::kMissing : Mark::kUnreadable)) source.stamp = source.failure = "";
-  return catalogue.Save(source, tracks);
+  const bool is_only_restamped =
+      mark == Mark::kReturned && !found->source.is_away && found->missing_count == 0;
+  return catalogue.Save(source, is_only_restamped ? std::span<Track>() : tracks);
 }
 
 absl::Status PutFailure(CatalogueWriter& catalogue, const SourceName& name,

@@ -24,10 +24,13 @@ enum class Mark { kAway, kMissing, kUnreadable, kReturned };
 
 // Whether kReturned would bring a source's tracks back.
 bool MayReturn(const Source& source, const std::string& stamp);
+// Whether kReturned with its content would do for a source whose stamp has changed.
+bool MayKeepContent(const Source& source);
 // Only tracks that go missing or return count as written. A source that is unknown, or has another
-// stamp than a given one, is passed over.
+// stamp than a given one, is passed over, unless it returns with its `content`.
 absl::Status MarkSource(CatalogueWriter& catalogue, const SourceName& name,
-                        const std::string& stamp, Mark mark, TrackChanges& changes);
+                        const std::string& stamp, Mark mark, TrackChanges& changes,
+                        const std::string& content = "");
 
 // Remembers why the file with this stamp was refused, and leaves its tracks alone.
 absl::Status PutFailure(CatalogueWriter& catalogue, const SourceName& name,

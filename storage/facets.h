@@ -2,8 +2,11 @@
 
 #include <cmath>
 #include <cstdint>
+#include <memory>
 #include <string>
+#include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "common/attributes.h"
 
 namespace akin {
@@ -14,6 +17,9 @@ using TrackId = int64_t;
 // Stands for a name in comparisons: equal for names that the attribute matches, 0 for an empty one.
 using NameKey = uint64_t;
 NameKey KeyOf(const Attribute& attribute, const std::string& name);
+using NameKeys = absl::InlinedVector<NameKey, 2>;
+
+uint64_t HashOfUri(const std::string& uri);
 
 // Where each attribute that can be filtered by stands among the names or the numbers of Facets.
 struct FacetSlots {
@@ -38,14 +44,26 @@ struct Facets {
   uint64_t recording = 0;
   // Orders copies of one recording the same way whichever was added first.
   uint64_t uri_hash = 0;
+  // Of the whole text.
   std::array<NameKey, kFacetSlots.name_count> names{};
   // NaN when unknown.
   std::array<float, kFacetSlots.number_count> numbers{};
+  // A bit for the index of each tag that neither its file nor an edit gives it.
+  uint32_t untagged = 0;
+  // The slots and keys of the names in those texts that are not simply one. Null for most tracks.
+  std::shared_ptr<const std::vector<std::pair<size_t, NameKey>>> parts = nullptr;
 
   static constexpr size_t SlotOf(const Attribute& attribute) {
     return kFacetSlots.of[attribute.index()];
   }
   NameKey name(const Attribute& attribute) const { return names[SlotOf(attribute)]; }
+  float number(const Attribute& attribute) const { return numbers[SlotOf(attribute)]; }
+  // Of the names in it. For an artist, those whom it counts for: see LeadArtist.
+  NameKeys Each(const Attribute& attribute) const;
+  // Equal for the tracks of one album: its name, with its album artist or else its first artist. 0
+  // for a track without one.
+  NameKey album() const;
 };
+static_assert(kAttributes.size() <= 32);
 
 }  // namespace akin

@@ -5,23 +5,34 @@
 namespace akin {
 
 bool Sieve::Test::Holds(const Facets& track) const {
-  return is_number ? track.numbers[slot] >= least && track.numbers[slot] <= most
-                   : names.contains(track.names[slot]);
+  if (is_number) {
+    return std::ranges::any_of(ranges, [number = track.numbers[slot]](const auto& range) {
+      return number >= range.first && number <= range.second;
+    });
+  }
+  const auto is_named = [&](const auto& part) {
+    return part.first == slot && names.contains(part.second);
+  };
+  return names.contains(track.names[track.names[slot] == 0 ? other_slot : slot]) ||
+         (track.parts != nullptr && std::ranges::any_of(*track.parts, is_named));
 }
 
 Sieve::Side::Side(const Filter::Criteria& criteria) {
   for (const Filter::Condition& condition : criteria.conditions) {
     const Attribute& attribute = *condition.attribute;
-    // In the precision of the facets, so that a bound copied from a track includes it.
     Test test{Facets::SlotOf(attribute),
               attribute.is_number(),
               {},
-              static_cast<float>(condition.least),
-              static_cast<float>(condition.most)};
+              {},
+              Facets::SlotOf(condition.or_else == nullptr ? attribute : *condition.or_else)};
+    // In the precision of the facets, so that a bound copied from a track includes it.
+    for (const auto& [least, most] : condition.ranges)
+      test.ranges.emplace_back(static_cast<float>(least), static_cast<float>(most));
     for (const std::string& name : condition.names) test.names.insert(KeyOf(attribute, name));
     test.names.erase(0);
     tests.push_back(std::move(test));
   }
+  for (const Attribute* tag : criteria.untagged) untagged |= 1U << tag->index();
   std::vector<std::string> sorted = criteria.uri_prefixes;
   std::ranges::sort(sorted);
   for (std::string& prefix : sorted) {
@@ -46,7 +57,8 @@ absl::Status Sieve::FindSources(const CatalogueReader& catalogue) {
 
 bool Sieve::Passes(const Track& track) const {
   // Folding a track's names takes longer than reading it.
-  const bool needs_facets = !include_.tests.empty() || !exclude_.tests.empty();
+  const bool needs_facets = !include_.tests.empty() || !exclude_.tests.empty() ||
+                            (include_.untagged | exclude_.untagged) != 0;
   return Passes(needs_facets ? FacetsOf(track) : Facets(), include_.Covers(track.source.uri),
                 exclude_.Covers(track.source.uri));
 }
@@ -54,7 +66,9 @@ bool Sieve::Passes(const Track& track) const {
 bool Sieve::Passes(const Facets& track, bool is_under_included, bool is_under_excluded) const {
   const auto holds = [&](const Test& test) { return test.Holds(track); };
   return (include_.prefixes.empty() || is_under_included) && !is_under_excluded &&
-         std::ranges::all_of(include_.tests, holds) && std::ranges::none_of(exclude_.tests, holds);
+         (include_.untagged == 0 || (track.untagged & include_.untagged) != 0) &&
+         (track.untagged & exclude_.untagged) == 0 && std::ranges::all_of(include_.tests, holds) &&
+         std::ranges::none_of(exclude_.tests, holds);
 }
 
 }  // namespace akin

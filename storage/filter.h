@@ -10,17 +10,24 @@ namespace akin {
 
 // Which tracks may be in an answer, as plain data. An unknown value meets no condition.
 struct Filter {
-  struct Condition {
-    const Attribute* attribute = nullptr;
-    // A name must be one of these, and a number within these bounds.
-    std::vector<std::string> names;
+  struct Bounds {
     double least = -INFINITY;
     double most = INFINITY;
+  };
+  struct Condition {
+    const Attribute* attribute = nullptr;
+    // A name must be one of these, and a number within one of these.
+    std::vector<std::string> names = {};
+    std::vector<Bounds> ranges = {};
+    // The name that is judged where that one is unknown, if any.
+    const Attribute* or_else = nullptr;
   };
   struct Criteria {
     std::vector<Condition> conditions;
     // If there are any, one more condition: the URI starts with one of them.
     std::vector<std::string> uri_prefixes;
+    // Likewise: it lacks one of these tags.
+    std::vector<const Attribute*> untagged = {};
   };
 
   // A track must meet every condition of the one, and none of the other.
@@ -48,8 +55,8 @@ class Sieve {
     size_t slot;
     bool is_number;
     absl::flat_hash_set<NameKey> names;
-    float least;
-    float most;
+    std::vector<std::pair<float, float>> ranges;
+    size_t other_slot;
 
     bool Holds(const Facets& track) const;
   };
@@ -58,6 +65,8 @@ class Sieve {
     bool Covers(const std::string& uri) const;
 
     std::vector<Test> tests;
+    // As in Facets.
+    uint32_t untagged = 0;
     // Sorted, and none starts with another.
     std::vector<std::string> prefixes;
     absl::flat_hash_set<int64_t> sources;

@@ -15,11 +15,18 @@ absl::Status Switch(CatalogueWriter& catalogue, const ModelFiles& next, Track& t
       AKIN_RETURN_IF_ERROR(catalogue.SaveDescriptor(track.id, role, Stage::kNext, {}));
     AKIN_RETURN_IF_ERROR(TidySource(catalogue, track.source, true));
   }
-  if (!PredictingRole(next)) return absl::OkStatus();
-  AKIN_ASSIGN_OR_RETURN(const GenrePrediction genre, read.GetPrediction(track.id, Stage::kNext));
-  AKIN_RETURN_IF_ERROR(catalogue.SavePrediction(track.id, Stage::kCurrent, genre));
-  if (track.own[kPredictedGenre].text == genre.SureGenre()) return absl::OkStatus();
-  track.own[kPredictedGenre] = Value::OfName(genre.SureGenre());
+  const Attributes before = track.own;
+  if (PredictingRole(next)) {
+    AKIN_ASSIGN_OR_RETURN(const GenrePrediction genre, read.GetPrediction(track.id, Stage::kNext));
+    AKIN_RETURN_IF_ERROR(catalogue.SavePrediction(track.id, Stage::kCurrent, genre));
+    track.own[kPredictedGenre] = Value::OfName(genre.SureGenre());
+  }
+  if (next.contains(Role::kTraits)) {
+    AKIN_ASSIGN_OR_RETURN(const std::vector<float> traits,
+                          read.GetDescriptor(track.id, Role::kTraits, Stage::kNext));
+    SetTraitAttributes(traits, track.own);
+  }
+  if (track.own == before) return absl::OkStatus();
   AKIN_ASSIGN_OR_RETURN(const Source source, SourceOf(read, track));
   return catalogue.Save(source, {&track, 1});
 }

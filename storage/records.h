@@ -35,6 +35,8 @@ struct Source {
   int survey_version = 0;
   // The file was not there when a scan last looked.
   bool is_away = false;
+  // Chosen by the sender, such that it changes only when the file's bytes do.
+  std::string content = {};
 };
 
 struct SourceSummary {
@@ -61,9 +63,15 @@ struct Track {
   bool has_damaged_edits = false;
 
   // With the edits applied.
-  const Value& operator[](const Attribute& attribute) const {
+  const Value& Tagged(const Attribute& attribute) const {
     const std::optional<Value>& edit = edits[attribute];
     return edit ? *edit : own[attribute];
+  }
+  // And with the stand-in of one that is unknown.
+  const Value& operator[](const Attribute& attribute) const {
+    const Value& value = Tagged(attribute);
+    if (value.is_known() || attribute.stand_in_name.empty()) return value;
+    return Tagged(*attribute.stand_in());
   }
   double duration_seconds() const { return own[kDuration].number.value_or(0); }
   bool is_damaged() const { return has_damaged_facts || has_damaged_edits; }
@@ -82,6 +90,8 @@ struct TrackChanges {
   // As they are now, which may be missing.
   std::vector<Track> written;
   std::vector<TrackId> forgotten;
+  // With their new URIs. Nothing else about them has changed since they were written, if they were.
+  std::vector<std::pair<TrackId, std::string>> renamed;
 };
 
 }  // namespace akin

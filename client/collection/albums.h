@@ -9,19 +9,22 @@
 
 namespace akin {
 
-// A file that a cue sheet beside it divides into tracks.
+// What a cue sheet says of an audio file beside it.
 struct Album {
   std::filesystem::path sheet;
+  // One only tags the file. None if the sheet has a fault.
   std::vector<Cut> cuts;
-  // Why the sheet cannot be used. Adding the file whole instead would drop the tracks that it has.
   absl::Status fault;
+  bool has_unreadable_text = false;
 };
 
 bool IsCueSheetName(const std::filesystem::path& path);
 
 // The albums among the files of one folder, by audio file. A sheet may give the name in another
 // case, with another extension or a foreign path; failing that, a sheet of one file goes with the
-// audio that has its own name.
-std::map<std::filesystem::path, Album> FindAlbums(std::span<const std::filesystem::path> files);
+// audio that has its own name. Of several sheets, a sound and readable one wins, and then one with
+// the very name. `encoding`, which may be empty, is that of sheets that are not Unicode.
+std::map<std::filesystem::path, Album> FindAlbums(std::span<const std::filesystem::path> files,
+                                                  const std::string& encoding);
 
 }  // namespace akin

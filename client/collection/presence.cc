@@ -4,8 +4,9 @@
 
 #include <set>
 
+#include "common/audio_files.h"
 #include "common/files.h"
-#include "common/text.h"
+#include "common/progress_bar.h"
 
 namespace akin {
 namespace {
@@ -88,12 +89,43 @@ absl::StatusOr<int64_t> Mark(const Client& client, v1::MarkSourcesRequest::Mark 
       v1::CheckSourcesRequest::File& entry = *request.add_files();
       entry.set_uri(file.uri);
       entry.set_stamp(file.stamp);
+      entry.set_content(file.content);
+      entry.set_failure(file.failure);
     }
     AKIN_ASSIGN_OR_RETURN(const v1::MarkSourcesResponse response, client.server.Call(request));
     count += response.track_count();
     return absl::OkStatus();
   }));
   return count;
+}
+
+absl::StatusOr<int64_t> SettleTouched(const Client& client, bool dry_run, bool is_quiet,
+                                      ScanResult& scan) {
+  ProgressBar progress("comparing", static_cast<int64_t>(scan.touched.size()));
+  if (is_quiet) progress.Hide();
+  int64_t returned = 0;
+  // In batches, so that an interrupted scan of a large drive goes on where it was.
+  AKIN_RETURN_IF_ERROR(
+      InBatches(scan.touched, [&](std::span<const ScannedFile> batch) -> absl::Status {
+        std::vector<Sighting> unchanged;
+        for (const ScannedFile& file : batch) {
+          const absl::StatusOr<FileState> state = StateOf(file);
+          if (state.ok() && ContentOf(file).value_or("") == file.known_content) {
+            unchanged.push_back({FileUri(file.path), state->stamp, false, file.known_content});
+          } else {
+            scan.to_upload.push_back(file);
+          }
+          progress.Advance();
+        }
+        scan.unchanged_count += std::ssize(unchanged);
+        if (dry_run) return absl::OkStatus();
+        AKIN_ASSIGN_OR_RETURN(const int64_t count,
+                              Mark(client, v1::MarkSourcesRequest::RETURNED, unchanged));
+        returned += count;
+        return absl::OkStatus();
+      }));
+  scan.touched.clear();
+  return returned;
 }
 
 absl::Status MarkAway(const Client& client, const std::vector<fs::path>& paths,
@@ -118,21 +150,29 @@ absl::Status MarkAway(const Client& client, const std::vector<fs::path>& paths,
 }
 
 absl::StatusOr<int64_t> Prune(const Client& client, const std::vector<fs::path>& paths,
-                              bool dry_run) {
+                              const ScanRules& rules, bool dry_run,
+                              const std::function<void(const std::string&)>& tell) {
   int64_t count = 0;
   for (const fs::path& folder : Folders(paths)) {
     const std::string itself = FileUri(folder);
     const std::string under = FileUri(folder / "");
+    // Sources come in order, so those of a folder follow one another.
+    std::pair<fs::path, bool> last_parent;
+    const auto is_passed_over = [&](const fs::path& file) {
+      const IsExcluded is_excluded = [&](const fs::path& path) { return rules.Excludes(path); };
+      if (file.parent_path() != last_parent.first)
+        last_parent = {file.parent_path(), IsPassedOver(file.parent_path(), folder, is_excluded)};
+      return last_parent.second || IsPassedOver(file, file, is_excluded);
+    };
     const auto is_due = [&](const v1::SourceState& source) {
       const bool is_marked =
           source.is_away() && source.track_count() == 0 && source.failure().empty();
       if (is_marked || (source.uri() != itself && !source.uri().starts_with(under)) ||
-          ObstacleAt(source.uri()) == 0) {
+          (ObstacleAt(source.uri()) == 0 && !is_passed_over(DisplayName(source.uri())))) {
         return false;
       }
       count += source.track_count();
-      if (source.track_count() > 0)
-        Remark((dry_run ? "would go missing: " : "missing: ") + DisplayName(source.uri()));
+      if (source.track_count() > 0) tell(source.uri());
       return !dry_run;
     };
     AKIN_RETURN_IF_ERROR(MarkWhere(client, itself, v1::MarkSourcesRequest::MISSING, is_due));

@@ -16,14 +16,21 @@ bool IsGone(const std::string& uri);
 absl::StatusOr<int64_t> Mark(const Client& client, v1::MarkSourcesRequest::Mark mark,
                              const std::vector<Sighting>& files);
 
+// Reads the scan's touched files. Those whose content holds count as unchanged, and the library
+// gets their new stamps unless it is a `dry_run`; the others are to be uploaded. Returns how many
+// tracks came back.
+absl::StatusOr<int64_t> SettleTouched(const Client& client, bool dry_run, bool is_quiet,
+                                      ScanResult& scan);
+
 // Marks the files that are gone from the folders among `paths`, or from beside the other files to
 // upload, as AWAY: a new encoding of one may then take over its tracks.
 absl::Status MarkAway(const Client& client, const std::vector<std::filesystem::path>& paths,
                       const std::vector<ScannedFile>& to_upload);
 
-// Makes this machine's tracks at and under `paths` missing where their files cannot be reached,
-// names those files, and returns the number of tracks.
+// Makes this machine's tracks at and under `paths` missing where their files cannot be reached or
+// are passed over, tells each such file, and returns the number of tracks.
 absl::StatusOr<int64_t> Prune(const Client& client, const std::vector<std::filesystem::path>& paths,
-                              bool dry_run);
+                              const ScanRules& rules, bool dry_run,
+                              const std::function<void(const std::string& uri)>& tell);
 
 }  // namespace akin

@@ -1,12 +1,10 @@
 #include "client/collection/scan.h"
 
-#include <sys/stat.h>
-
 #include <set>
 
-#include "client/collection/albums.h"
 #include "common/audio_files.h"
 #include "common/files.h"
+#include "common/text.h"
 
 namespace akin {
 namespace {
@@ -31,15 +29,15 @@ std::vector<fs::path> FilesIn(const fs::path& folder) {
 
 class Scanner {
  public:
-  Scanner(const Client& client, Resend resend, const ReportFailure& report)
-      : client_(client), resend_(resend), report_(report) {
+  Scanner(const Client& client, const ScanRules& rules, Resend resend, const ReportFailure& report)
+      : client_(client), rules_(rules), resend_(resend), report_(report) {
     request_.set_origin(client.origin);
   }
 
   bool OnFiles(const std::vector<fs::path>& files, bool named) {
     // A file that is named alone is divided just as it would be with its folder.
     if (const fs::path folder = files.front().parent_path(); folder != albums_folder_ || !named) {
-      albums_ = FindAlbums(named ? FilesIn(folder) : files);
+      albums_ = FindAlbums(named ? FilesIn(folder) : files, rules_.CueEncodingOf(folder));
       albums_folder_ = named ? folder : "";
     }
     for (const fs::path& file : files) {
@@ -65,23 +63,15 @@ class Scanner {
       is_used |= album.sheet == sheet;
       if (album.sheet == sheet) OnAudio(audio, true);
     }
-    if (!is_used) report_(sheet, NotFound("it divides no audio file in its folder into tracks"));
+    if (!is_used) report_(sheet, NotFound("it describes no audio file in its folder"));
   }
 
   void OnAudio(const fs::path& path, bool named) {
     // `album/*` names both a sheet and its audio.
     if (named && !named_.insert(path).second) return;
-    ScannedFile file{path, {}, ""};
-    if (const auto album = albums_.find(path); album != albums_.end()) {
-      const absl::StatusOr<FileState> sheet = StateOf({album->second.sheet, {}, ""});
-      if (!album->second.fault.ok()) {
-        result_.held_back.push_back({FileUri(path), StateOf(file).value_or(FileState()).stamp});
-        return report_(path, album->second.fault);
-      }
-      if (!sheet.ok()) return report_(album->second.sheet, sheet.status());
-      file.cuts = album->second.cuts;
-      file.sheet_stamp = sheet->stamp;
-    }
+    ScannedFile file{path};
+    if (const auto album = albums_.find(path); album != albums_.end())
+      file.sheet = std::make_shared<SheetNotes>(album->second);
     const absl::StatusOr<FileState> state = StateOf(file);
     if (!state.ok()) return report_(path, state.status());
     v1::CheckSourcesRequest::File& entry = *request_.add_files();
@@ -108,19 +98,25 @@ class Scanner {
   void Sort(ScannedFile file, Sighting seen, const v1::CheckSourcesResponse::Verdict& verdict) {
     file.has_tracks = verdict.track_count() > 0;
     const bool is_refused = !verdict.failure().empty();
-    if (!(verdict.is_current() || verdict.may_return()) || resend_ == Resend::kAll ||
-        (resend_ == Resend::kRefused && is_refused)) {
+    file.known_content = verdict.content();
+    if (resend_ != Resend::kAll && MayBeOnlyTouched(file, seen.stamp)) {
+      result_.touched.push_back(std::move(file));
+    } else if (!(verdict.is_current() || verdict.may_return()) || resend_ == Resend::kAll ||
+               (resend_ == Resend::kRefused && is_refused)) {
       result_.to_upload.push_back(std::move(file));
     } else if (is_refused) {
       ++result_.refused_count;
       if (file.has_tracks) result_.unreadable.push_back(std::move(seen));
     } else {
       ++result_.unchanged_count;
+      if (file.sheet != nullptr && file.sheet->is_faulty)
+        result_.old_complaints.insert(file.sheet->complaint);
       if (verdict.may_return()) result_.returned.push_back(std::move(seen));
     }
   }
 
   const Client& client_;
+  const ScanRules& rules_;
   const Resend resend_;
   const ReportFailure& report_;
   fs::path albums_folder_;
@@ -135,24 +131,19 @@ class Scanner {
 
 }  // namespace
 
-absl::StatusOr<FileState> StateOf(const ScannedFile& file) {
-  struct stat about {};
-  if (stat(file.path.c_str(), &about) != 0) return ErrnoStatus("cannot read");
-  return FileState{
-      about.st_size,
-      absl::StrCat(about.st_size, " ", about.st_mtim.tv_sec, ".", about.st_mtim.tv_nsec, " ",
-                   about.st_ctim.tv_sec, ".", about.st_ctim.tv_nsec,
-                   file.sheet_stamp.empty() ? "" : " ", file.sheet_stamp)};
-}
-
-absl::string_view SizeAndTimeOf(absl::string_view stamp) {
-  return stamp.substr(0, stamp.find(' ', stamp.find(' ') + 1));
-}
-
 absl::StatusOr<ScanResult> Scan(const Client& client, const std::vector<fs::path>& paths,
-                                Resend resend, const ReportFailure& report) {
-  Scanner scanner(client, resend, report);
-  WalkFolders(paths, {std::bind_front(&Scanner::OnFiles, &scanner), report});
+                                const ScanRules& rules, Resend resend,
+                                const ReportFailure& report) {
+  const SharedFolders& shared = client.server.shared_folders();
+  const auto is_excluded = [&](const fs::path& path) {
+    const SharedFolder* folder = shared.all().empty() ? nullptr : shared.Holding(FileUri(path));
+    if (folder != nullptr)
+      Remark(
+          absl::StrCat(path.string(), " is mounted from \"", folder->origin, "\"; add it there"));
+    return folder != nullptr || rules.Excludes(path);
+  };
+  Scanner scanner(client, rules, resend, report);
+  WalkFolders(paths, {std::bind_front(&Scanner::OnFiles, &scanner), report, is_excluded});
   return std::move(scanner).Finish();
 }
 

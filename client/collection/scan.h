@@ -2,33 +2,14 @@
 
 #include <filesystem>
 #include <functional>
+#include <set>
 #include <string>
 #include <vector>
 
-#include "client/rpc/client.h"
-#include "common/cue_sheet.h"
+#include "client/collection/scan_rules.h"
+#include "client/collection/scanned_file.h"
 
 namespace akin {
-
-// A file to add.
-struct ScannedFile {
-  std::filesystem::path path;
-  std::vector<Cut> cuts;
-  // Of its cue sheet, if it has one.
-  std::string sheet_stamp;
-  // In the library, and not missing.
-  bool has_tracks = false;
-};
-
-struct FileState {
-  int64_t size_bytes = 0;
-  // Changes when the file or its cue sheet does, even if a tagger puts the time and size back.
-  std::string stamp;
-};
-absl::StatusOr<FileState> StateOf(const ScannedFile& file);
-
-// The part of a stamp that renaming the file does not change.
-absl::string_view SizeAndTimeOf(absl::string_view stamp);
 
 // A file as it was at some time.
 struct Sighting {
@@ -36,6 +17,9 @@ struct Sighting {
   std::string stamp;
   // Its tracks have gone missing since.
   bool is_missing = false;
+  // As in MarkSourcesRequest.
+  std::string content = {};
+  std::string failure = {};
 };
 
 struct ScanResult {
@@ -48,8 +32,10 @@ struct ScanResult {
   int64_t refused_count = 0;
   // Those of the refused whose tracks have yet to go missing.
   std::vector<Sighting> unreadable;
-  // Audio that cannot be sent, because of its cue sheet.
-  std::vector<Sighting> held_back;
+  // With another stamp, but perhaps the same content.
+  std::vector<ScannedFile> touched;
+  // Of the faulty cue sheets beside unchanged files.
+  std::set<std::string> old_complaints;
 };
 
 using ReportFailure = std::function<void(const std::filesystem::path&, const absl::Status&)>;
@@ -58,9 +44,9 @@ using ReportFailure = std::function<void(const std::filesystem::path&, const abs
 enum class Resend { kNone, kRefused, kAll };
 
 // Compares the music under `paths` with the library, in memory that grows only with what has
-// changed. It changes nothing.
+// changed. It changes nothing. Shared folders are passed over.
 absl::StatusOr<ScanResult> Scan(const Client& client,
-                                const std::vector<std::filesystem::path>& paths, Resend resend,
-                                const ReportFailure& report);
+                                const std::vector<std::filesystem::path>& paths,
+                                const ScanRules& rules, Resend resend, const ReportFailure& report);
 
 }  // namespace akin

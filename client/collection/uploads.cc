@@ -1,12 +1,12 @@
 #include "client/collection/uploads.h"
 
-#include <cmath>
+#include <set>
 
 #include "absl/synchronization/mutex.h"
 #include "client/collection/moves.h"
 #include "client/collection/presence.h"
+#include "client/collection/twins.h"
 #include "client/rpc/json.h"
-#include "common/attribute_fields.h"
 #include "common/limits.h"
 #include "common/parallel.h"
 #include "common/progress_bar.h"
@@ -37,9 +37,7 @@ using Questions = std::map<std::string, Question>;
 
 // Settles where the copies of one audio have come from.
 absl::Status AnswerForAudio(const Client& client, const std::string& audio_id,
-                            const std::vector<Sighting>& copies,
-                            const std::function<bool(const v1::SourceState&)>& is_vacant,
-                            Questions& questions) {
+                            const std::vector<Sighting>& copies, Questions& questions) {
   v1::ListSourcesRequest listing;
   listing.set_origin(client.origin);
   listing.set_audio_id(audio_id);
@@ -51,7 +49,7 @@ absl::Status AnswerForAudio(const Client& client, const std::string& audio_id,
       const bool is_missing = source.track_count() == 0;
       const auto asking = questions.find(source.uri());
       const bool is_asking = asking != questions.end();
-      if (is_asking ? asking->second.audio_id == audio_id : !is_missing && !is_vacant(source))
+      if (is_asking ? asking->second.audio_id == audio_id : !is_missing && !HasLeft(source.uri()))
         continue;
       vacated.push_back({source.uri(), source.stamp(), is_missing});
       successors.push_back(is_asking && !is_missing ? &asking->second : nullptr);
@@ -69,36 +67,27 @@ absl::Status AnswerForAudio(const Client& client, const std::string& audio_id,
   return absl::OkStatus();
 }
 
-absl::Status Answer(const Client& client, const std::vector<Sighting>& held_back,
-                    Questions& questions) {
-  std::map<std::string, absl::string_view> unsent;
-  for (const Sighting& file : held_back) unsent[file.uri] = SizeAndTimeOf(file.stamp);
-  const auto is_vacant = [&](const v1::SourceState& source) {
-    const auto other = unsent.find(source.uri());
-    return other == unsent.end() ? HasLeft(source.uri())
-                                 : other->second != SizeAndTimeOf(source.stamp());
-  };
+absl::Status Answer(const Client& client, Questions& questions) {
   std::map<std::string, std::vector<Sighting>> by_audio;
   for (const auto& [uri, question] : questions) {
     if (question.may_have_moved) by_audio[question.audio_id].push_back({uri, question.stamp});
   }
   for (const auto& [audio_id, copies] : by_audio)
-    AKIN_RETURN_IF_ERROR(AnswerForAudio(client, audio_id, copies, is_vacant, questions));
+    AKIN_RETURN_IF_ERROR(AnswerForAudio(client, audio_id, copies, questions));
   return absl::OkStatus();
-}
-
-void ToMessage(const Cut& cut, v1::Cut& message) {
-  message.set_number(cut.number);
-  message.mutable_range()->set_start_seconds(cut.range.start_seconds);
-  if (std::isfinite(cut.range.end_seconds))
-    message.mutable_range()->set_end_seconds(cut.range.end_seconds);
-  SetEdits(cut.tags, *message.mutable_tags());
 }
 
 class Uploader {
  public:
-  Uploader(const Client& client, size_t file_count, int jobs, UploadTotals& totals)
-      : client_(client), pool_(jobs), totals_(totals), progress_("adding", file_count) {}
+  Uploader(const Client& client, size_t file_count, const UploadOptions& options,
+           UploadTotals& totals)
+      : client_(client),
+        is_quiet_(options.is_quiet),
+        pool_(options.jobs),
+        totals_(totals),
+        progress_("adding", file_count) {
+    if (is_quiet_) progress_.Hide();
+  }
 
   absl::Status Run(const ScanResult& scan) {
     const std::vector<ScannedFile>& files = scan.to_upload;
@@ -107,7 +96,7 @@ class Uploader {
     pool_.ForEach(files.size(), [&](size_t i) { Send(files[i], asking); });
     AKIN_ASSIGN_OR_RETURN(Questions questions, EndRound());
 
-    AKIN_RETURN_IF_ERROR(Answer(client_, scan.held_back, questions));
+    AKIN_RETURN_IF_ERROR(Answer(client_, questions));
     std::vector<const Question*> moved;
     std::vector<const Question*> rest;
     for (const auto& [uri, question] : questions)
@@ -131,18 +120,21 @@ class Uploader {
     AKIN_ASSIGN_OR_RETURN(const int64_t count, Mark(client_, v1::MarkSourcesRequest::UNREADABLE,
                                                     std::exchange(unreadable_, {})));
     totals_.gone_missing += count;
+    totals_.advice = twins_.Advice();
     return std::exchange(questions_, {});
   }
 
   absl::StatusOr<v1::AddResponse> Upload(const ScannedFile& file, Header& header) const {
     AKIN_ASSIGN_OR_RETURN(const FileState state, StateOf(file));
-    if (state.size_bytes > kMaxUploadBytes)
-      return InvalidArgument("larger than the limit of 8 GiB");
     *header.mutable_source() = client_.SourceOf(file.path);
     header.set_size_bytes(state.size_bytes);
     header.set_stamp(state.stamp);
+    if (state.size_bytes > kMaxUploadBytes)
+      return InvalidArgument("larger than the limit of 8 GiB");
+    AKIN_ASSIGN_OR_RETURN(*header.mutable_content(), ContentOf(file));
     header.set_follow_audio(true);
-    for (const Cut& cut : file.cuts) ToMessage(cut, *header.add_cuts());
+    header.set_follow_sheets(true);
+    if (file.sheet != nullptr) header.MergeFrom(file.sheet->header);
     return client_.server.Upload(header, file.path);
   }
 
@@ -151,35 +143,48 @@ class Uploader {
     const absl::StatusOr<v1::AddResponse> response = Upload(file, header);
     const absl::MutexLock lock(&mutex_);
     if (!response.ok()) {
-      OnFailure(file, response.status());
+      OnFailure(file, header, response.status());
     } else if (response->outcome() == v1::AddResponse::UNDECIDED) {
       questions_[header.source().uri()] = {
           &file, header.stamp(), response->audio_id(), !response->same_audio_uris().empty(), {}};
       progress_.AddToTotal(1);
     } else {
-      OnStored(file.path, *response, header.displaced_uri().empty());
+      OnStored(file, header, *response);
     }
     progress_.Advance();
   }
 
-  // Tracks that a file displaces are on their way to another.
-  void OnStored(const std::string& path, const v1::AddResponse& response, bool are_left_over_lost)
+  void Tell(const std::string& line) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    if (!is_quiet_) progress_.Print(line);
+  }
+
+  void OnStored(const ScannedFile& file, const Header& header, const v1::AddResponse& response)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    const std::string& path = file.path;
     ++totals_.files[response.outcome()];
     totals_.analysed_tracks += response.analysed_count();
-    for (const std::string& cause : response.skipped_cuts())
-      progress_.Print(absl::StrCat(path, ": left out ", cause));
-    if (response.removed_count() > 0 && are_left_over_lost) {
-      totals_.gone_missing += response.removed_count();
-      progress_.Print(absl::StrCat(path, ": no longer holds ",
-                                   Counted(response.removed_count(), "track"), ", now missing"));
+    if (const SheetNotes* sheet = file.sheet.get(); sheet != nullptr && !sheet->complaint.empty() &&
+                                                    complaints_.insert(sheet->complaint).second) {
+      sheet->is_faulty ? progress_.Print(sheet->complaint) : Tell(sheet->complaint);
+      totals_.failed += sheet->is_faulty ? 1 : 0;
     }
+    for (const std::string& cause : response.unused_sheets()) Tell(absl::StrCat(path, ": ", cause));
+    for (const std::string& cause : response.skipped_cuts())
+      Tell(absl::StrCat(path, ": left out ", cause));
+    // Tracks that a file displaces are on their way to another.
+    if (response.removed_count() > 0 && header.displaced_uri().empty()) {
+      totals_.gone_missing += response.removed_count();
+      Tell(absl::StrCat(path, ": no longer holds ", Counted(response.removed_count(), "track"),
+                        ", now missing"));
+    }
+    // Early too, since the rest of a collection may take hours.
+    if (response.has_twin() && twins_.Note(header.source(), response.twin())) Tell(twins_.Advice());
     for (const v1::Track& track : response.tracks()) {
-      if (client_.json) PrintJson(track);
+      if (client_.json && !is_quiet_) PrintJson(track);
     }
   }
 
-  void OnFailure(const ScannedFile& file, const absl::Status& status)
+  void OnFailure(const ScannedFile& file, const Header& header, const absl::Status& status)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
     // A full disk would fail each of the other files too.
     if (IsOutage(status) || absl::IsResourceExhausted(status)) {
@@ -189,11 +194,18 @@ class Uploader {
     progress_.Print(absl::StrCat("akin: ", file.path.string(), ": ", status.message()));
     ++totals_.failed;
     // Other failures are the server's, or pass.
-    if (file.has_tracks && (absl::IsInvalidArgument(status) || absl::IsPermissionDenied(status)))
+    if (!absl::IsInvalidArgument(status) && !absl::IsPermissionDenied(status)) return;
+    // The server remembers only what it has been sent.
+    if (header.content().empty() && !header.stamp().empty()) {
+      unreadable_.push_back({FileUri(file.path), header.stamp(), false, "",
+                             CleanText(status.message(), kMaxTagBytes)});
+    } else if (file.has_tracks) {
       unreadable_.push_back({FileUri(file.path), ""});
+    }
   }
 
   const Client& client_;
+  const bool is_quiet_;
   ThreadPool pool_;
 
   absl::Mutex mutex_;
@@ -201,14 +213,16 @@ class Uploader {
   ProgressBar progress_ ABSL_GUARDED_BY(mutex_);
   Questions questions_ ABSL_GUARDED_BY(mutex_);
   std::vector<Sighting> unreadable_ ABSL_GUARDED_BY(mutex_);
+  std::set<std::string> complaints_ ABSL_GUARDED_BY(mutex_);
+  TwinCollections twins_ ABSL_GUARDED_BY(mutex_);
   absl::Status outage_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace
 
-absl::Status UploadAll(const Client& client, const ScanResult& scan, int jobs,
+absl::Status UploadAll(const Client& client, const ScanResult& scan, const UploadOptions& options,
                        UploadTotals& totals) {
-  return Uploader(client, scan.to_upload.size(), jobs, totals).Run(scan);
+  return Uploader(client, scan.to_upload.size(), options, totals).Run(scan);
 }
 
 }  // namespace akin

@@ -14,19 +14,27 @@ struct UploadTotals {
   int64_t failed = 0;
   // Tracks.
   int64_t gone_missing = 0;
+  // See TwinCollections.
+  std::string advice;
+};
+
+struct UploadOptions {
+  int jobs = 1;
+  // No progress, no tracks and no remarks but failures.
+  bool is_quiet = false;
 };
 
 // Enough uploads at once that the next has arrived whenever the server finishes one.
 inline int JobsToKeepBusy(const v1::Info& server) { return server.analysis_slots() + 2; }
 
-// Adds the files, `jobs` at a time, with a progress bar, and names each failure. The tracks of one
+// Adds the files, with a progress bar, and names each failure. The tracks of one
 // that cannot be read go missing. It fails only when the server is gone, full or closed to this
 // client.
 //
 // The server cannot look at files, so it takes rounds to tell moves from copies. The first stores
 // what is plainly new or retagged, the second what has moved, and the last the rest, which may take
 // over the tracks that no moved file has claimed.
-absl::Status UploadAll(const Client& client, const ScanResult& scan, int jobs,
+absl::Status UploadAll(const Client& client, const ScanResult& scan, const UploadOptions& options,
                        UploadTotals& totals);
 
 }  // namespace akin

@@ -1,64 +1,141 @@
+#include "absl/strings/str_format.h"
 #include "client/collection/presence.h"
+#include "client/collection/tag_table.h"
 #include "client/collection/uploads.h"
 #include "client/commands/commands.h"
 #include "client/commands/output.h"
-#include "client/commands/tag.h"
+#include "common/files.h"
 
 namespace akin {
+namespace {
+
+namespace fs = std::filesystem;
+
+// What a run did, or for a dry one would do.
+struct AddSummary {
+  UploadTotals uploads;
+  int64_t uploaded = 0;
+  int64_t unchanged = 0;
+  int64_t refused_earlier = 0;
+  // Tracks.
+  int64_t returned = 0;
+};
+
+absl::StatusOr<ScanRules> UpdateRules(const Client& client, const AddOptions& options) {
+  AKIN_ASSIGN_OR_RETURN(ScanRules rules, ScanRules::Fetch(client));
+  bool has_changed = options.cue_encoding.has_value();
+  for (const std::string& pattern : options.excluded)
+    has_changed |= rules.Exclude(ScanRules::PatternOf(pattern));
+  for (const fs::path& path : options.paths) {
+    std::error_code error;
+    const fs::path real = RealPath(path);
+    if (options.cue_encoding)
+      rules.SetCueEncoding(fs::is_directory(real, error) ? real : real.parent_path(),
+                           *options.cue_encoding);
+  }
+  if (has_changed && !options.dry_run) AKIN_RETURN_IF_ERROR(rules.Store(client));
+  return rules;
+}
+
+absl::Status Send(const Client& client, const AddOptions& options, const v1::Info& server,
+                  const ScanResult& scan, AddSummary& summary) {
+  AKIN_ASSIGN_OR_RETURN(const int64_t returned,
+                        Mark(client, v1::MarkSourcesRequest::RETURNED, scan.returned));
+  summary.returned += returned;
+  AKIN_ASSIGN_OR_RETURN(summary.uploads.gone_missing,
+                        Mark(client, v1::MarkSourcesRequest::UNREADABLE, scan.unreadable));
+  AKIN_RETURN_IF_ERROR(MarkAway(client, options.paths, scan.to_upload));
+  return UploadAll(client, scan,
+                   {options.jobs > 0 ? options.jobs : JobsToKeepBusy(server), options.quiet},
+                   summary.uploads);
+}
+
+std::string AsJson(const AddOptions& options, AddSummary summary) {
+  UploadTotals& uploads = summary.uploads;
+  return absl::StrFormat(
+      R"({"summary":{"dryRun":%s,"uploaded":%d,"added":%d,"changed":%d,"moved":%d,"unchanged":%d,)"
+      R"("failed":%d,"refusedEarlier":%d,"tracksAnalysed":%d,"tracksBack":%d,"tracksGoneMissing":%d}})",
+      options.dry_run ? "true" : "false", summary.uploaded, uploads.files[v1::AddResponse::ADDED],
+      uploads.files[v1::AddResponse::UPDATED], uploads.files[v1::AddResponse::MOVED],
+      summary.unchanged, uploads.failed, summary.refused_earlier, uploads.analysed_tracks,
+      summary.returned, uploads.gone_missing);
+}
+
+std::string AsText(const AddOptions& options, AddSummary summary) {
+  UploadTotals& uploads = summary.uploads;
+  std::string text = Counted(summary.uploaded, "file");
+  if (options.dry_run) {
+    text += " to upload";
+  } else {
+    absl::StrAppend(&text, " uploaded (", uploads.files[v1::AddResponse::ADDED], " new, ",
+                    uploads.files[v1::AddResponse::UPDATED], " changed, ",
+                    uploads.files[v1::AddResponse::MOVED], " moved), ",
+                    Counted(uploads.analysed_tracks, "track"), " analysed");
+  }
+  absl::StrAppend(&text, ", ", summary.unchanged, " unchanged, ", uploads.failed, " failed");
+  if (summary.returned > 0)
+    absl::StrAppend(&text, ", ", Counted(summary.returned, "track"), " back");
+  if (options.prune || uploads.gone_missing > 0) {
+    absl::StrAppend(
+        &text, ", ", Counted(uploads.gone_missing, "track"),
+        options.dry_run ? " to go missing, unless their files have only moved" : " gone missing");
+  }
+  return text;
+}
+
+void Tell(const Client& client, const AddOptions& options, const AddSummary& summary) {
+  if (!summary.uploads.advice.empty()) Remark(summary.uploads.advice);
+  if (client.json) Print(AsJson(options, summary) + "\n");
+  if (options.quiet) return;
+  if (summary.refused_earlier > 0)
+    Remark(Counted(summary.refused_earlier, "file") +
+           " refused earlier and unchanged since: see `akin failures`");
+  Remark(AsText(options, summary));
+}
+
+}  // namespace
 
 absl::Status RunAdd(const Client& client, const AddOptions& options) {
-  std::vector<Label> labels;
+  std::vector<TagRow> labels;
   if (!options.labels.empty()) {
-    AKIN_ASSIGN_OR_RETURN(labels, ReadLabelsFile(options.labels));
+    AKIN_ASSIGN_OR_RETURN(labels, ReadTagTable(options.labels));
   }
   AKIN_ASSIGN_OR_RETURN(const v1::Info info, client.server.Call(v1::GetInfoRequest()));
   AKIN_RETURN_IF_ERROR(CheckKeepsMissingTracks(info));
-  UploadTotals totals;
-  const auto report = [&](const std::filesystem::path& path, const absl::Status& cause) {
+  AKIN_ASSIGN_OR_RETURN(const ScanRules rules, UpdateRules(client, options));
+  AddSummary summary;
+  const auto report = [&](const fs::path& path, const absl::Status& cause) {
     Remark(absl::StrCat("akin: ", path.string(), ": ", cause.message()));
-    ++totals.failed;
+    ++summary.uploads.failed;
   };
   const Resend resend = options.again   ? Resend::kAll
                         : options.retry ? Resend::kRefused
                                         : Resend::kNone;
-  AKIN_ASSIGN_OR_RETURN(const ScanResult scan, Scan(client, options.paths, resend, report));
+  AKIN_ASSIGN_OR_RETURN(ScanResult scan, Scan(client, options.paths, rules, resend, report));
+  AKIN_ASSIGN_OR_RETURN(summary.returned,
+                        SettleTouched(client, options.dry_run, options.quiet, scan));
+  if (!options.quiet) std::ranges::for_each(scan.old_complaints, Remark);
+  summary.uploaded = std::ssize(scan.to_upload);
+  summary.unchanged = scan.unchanged_count;
+  summary.refused_earlier = scan.refused_count;
 
-  std::string summary;
-  int64_t returned = 0;
-  if (options.dry_run) {
+  if (!options.dry_run) {
+    AKIN_RETURN_IF_ERROR(Send(client, options, info, scan, summary));
+    AKIN_RETURN_IF_ERROR(ApplyTagTable(client, labels).status());
+  } else if (!options.quiet) {
     for (const ScannedFile& file : scan.to_upload) Remark("would upload " + file.path.string());
-    summary = absl::StrCat(Counted(scan.to_upload.size(), "file"), " to upload");
-  } else {
-    AKIN_ASSIGN_OR_RETURN(returned, Mark(client, v1::MarkSourcesRequest::RETURNED, scan.returned));
-    AKIN_ASSIGN_OR_RETURN(totals.gone_missing,
-                          Mark(client, v1::MarkSourcesRequest::UNREADABLE, scan.unreadable));
-    AKIN_RETURN_IF_ERROR(MarkAway(client, options.paths, scan.to_upload));
-    AKIN_RETURN_IF_ERROR(
-        UploadAll(client, scan, options.jobs > 0 ? options.jobs : JobsToKeepBusy(info), totals));
-    AKIN_RETURN_IF_ERROR(ImportLabels(client, labels).status());
-    summary = absl::StrCat(Counted(scan.to_upload.size(), "file"), " uploaded (",
-                           totals.files[v1::AddResponse::ADDED], " new, ",
-                           totals.files[v1::AddResponse::UPDATED], " changed, ",
-                           totals.files[v1::AddResponse::MOVED], " moved), ",
-                           Counted(totals.analysed_tracks, "track"), " analysed");
   }
-  absl::StrAppend(&summary, ", ", scan.unchanged_count, " unchanged, ", totals.failed, " failed");
-  if (returned > 0) absl::StrAppend(&summary, ", ", Counted(returned, "track"), " back");
   if (options.prune) {
-    AKIN_ASSIGN_OR_RETURN(const int64_t pruned, Prune(client, options.paths, options.dry_run));
-    totals.gone_missing += pruned;
+    const auto tell = [&](const std::string& uri) {
+      if (!options.quiet)
+        Remark((options.dry_run ? "would go missing: " : "missing: ") + DisplayName(uri));
+    };
+    AKIN_ASSIGN_OR_RETURN(const int64_t pruned,
+                          Prune(client, options.paths, rules, options.dry_run, tell));
+    summary.uploads.gone_missing += pruned;
   }
-  if (options.prune || totals.gone_missing > 0) {
-    absl::StrAppend(
-        &summary, ", ", Counted(totals.gone_missing, "track"),
-        options.dry_run ? " to go missing, unless their files have only moved" : " gone missing");
-  }
-  if (scan.refused_count > 0) {
-    Remark(Counted(scan.refused_count, "file") +
-           " refused earlier and unchanged since: see `akin failures`");
-  }
-  Remark(summary);
-  return totals.failed > 0 ? ReportedFailure() : absl::OkStatus();
+  Tell(client, options, summary);
+  return summary.uploads.failed > 0 ? ReportedFailure() : absl::OkStatus();
 }
 
 absl::Status RunFailures(const Client& client) {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "client/players/m3u.h"
+#include "client/players/playlist_file.h"
 #include "client/rpc/client.h"
 #include "common/attributes.h"
 
@@ -17,6 +17,10 @@ namespace akin {
 struct AddOptions {
   std::vector<std::filesystem::path> paths;
   std::filesystem::path labels;
+  // These two last from scan to scan.
+  std::vector<std::string> excluded;
+  std::optional<std::string> cue_encoding;
+  bool quiet = false;
   bool prune = false;
   bool dry_run = false;
   bool retry = false;
@@ -26,6 +30,29 @@ struct AddOptions {
 };
 absl::Status RunAdd(const Client& client, const AddOptions& options);
 absl::Status RunFailures(const Client& client);
+
+struct ExcludeOptions {
+  // None lists them.
+  std::vector<std::string> patterns;
+  bool drop = false;
+  bool clear = false;
+};
+absl::Status RunExclude(const Client& client, const ExcludeOptions& options);
+
+struct MoveOptions {
+  // From and to, or none if only the origin changes.
+  std::vector<std::filesystem::path> folders;
+  std::optional<std::string> from_origin;
+};
+absl::Status RunMove(const Client& client, const MoveOptions& options);
+
+struct MountOptions {
+  // Without either, it lists them.
+  std::filesystem::path here;
+  std::filesystem::path there;
+  bool drop = false;
+};
+absl::Status RunMount(const Client& client, const MountOptions& options);
 
 struct BackupOptions {
   std::filesystem::path file;
@@ -72,10 +99,18 @@ struct TagOptions {
 };
 absl::Status RunTag(const Client& client, const TagOptions& options);
 
+struct AcceptOptions {
+  v1::Filter filter;
+  bool dry_run = false;
+  bool undo = false;
+};
+absl::Status RunAccept(const Client& client, const AcceptOptions& options);
+
 // The part of a question that all searching commands share.
 struct SearchOptions {
   std::vector<std::string> seeds;
   std::vector<std::string> unlike;
+  std::vector<std::string> avoid;
   // Of each of `seeds`, from the start of its track.
   std::optional<v1::TimeRange> range;
   // 0 for the server's usual count.
@@ -84,6 +119,8 @@ struct SearchOptions {
   v1::Filter filter;
   // One query a seed, instead of one for all.
   bool each = false;
+  // Albums or artists, instead of tracks.
+  std::optional<v1::SimilarGroupsRequest::By> by;
 };
 absl::Status RunSimilar(const Client& client, const SearchOptions& options);
 absl::Status RunDescribe(const Client& client, const SearchOptions& options);
@@ -95,20 +132,24 @@ struct ClassifyOptions {
 };
 absl::Status RunClassify(const Client& client, const ClassifyOptions& options);
 
+enum class ListFormat { kM3u, kXspf, kEdl };
 struct ListOutput {
   // Empty for standard output.
   std::filesystem::path file;
+  ListFormat format = ListFormat::kM3u;
   bool relative = false;
-  M3uOptions format;
+  PlaylistStyle style;
 };
 struct PlaylistOptions {
   SearchOptions search;
-  double minutes = 0;
-  int artist_spacing = 3;
-  bool with_seeds = false;
+  // Without its query, and its random seed, which is drawn if that is not given.
+  v1::PlaylistRequest request;
+  std::optional<uint64_t> random_seed;
   ListOutput output;
 };
 absl::Status RunPlaylist(const Client& client, const PlaylistOptions& options);
+// Puts the seeds' own tracks in order.
+absl::Status RunOrder(const Client& client, const PlaylistOptions& options);
 // From the first of two seeds to the second.
 absl::Status RunPath(const Client& client, const PlaylistOptions& options);
 

@@ -1,5 +1,7 @@
 #include "client/commands/options.h"
 
+#include <set>
+
 #include "client/commands/ranges.h"
 #include "common/files.h"
 #include "common/role.h"
@@ -7,8 +9,8 @@
 namespace akin {
 namespace {
 
-v1::Range RangeFor(const std::string& flag, const std::string& text) {
-  absl::StatusOr<v1::Range> range = ReadRange(text);
+v1::Range RangeFor(const std::string& flag, const std::string& text, double step = 1) {
+  absl::StatusOr<v1::Range> range = ReadRange(text, step);
   if (!range.ok()) throw CLI::ValidationError(flag, std::string(range.status().message()));
   return *std::move(range);
 }
@@ -33,11 +35,12 @@ void AddCriteria(CLI::App& command, const std::string& prefix, const std::string
   };
   const auto add_attribute = [&](const Attribute& attribute) {
     const auto* field = v1::Criteria::descriptor()->FindFieldByName(attribute.criterion);
+    const double step = attribute.most == 1 ? 0.1 : 1;
     const auto take = [=, flag = prefix + attribute.option](const std::string& text) {
       const auto& reflection = *v1::Criteria::GetReflection();
       field->is_repeated()
           ? reflection.AddString(&criteria(), field, ToValidUtf8(text))
-          : reflection.MutableMessage(&criteria(), field)->CopyFrom(RangeFor(flag, text));
+          : reflection.MutableMessage(&criteria(), field)->CopyFrom(RangeFor(flag, text, step));
     };
     CLI::Option* option = add(attribute.option, attribute.is_number() ? "RANGE" : "NAME",
                               attribute.option_help, take);
@@ -46,6 +49,8 @@ void AddCriteria(CLI::App& command, const std::string& prefix, const std::string
   for (const Attribute& attribute : kAttributes) {
     if (attribute.matching != Attribute::kNoFilter) add_attribute(attribute);
   }
+  add("untagged", "TAG", "the tracks that lack this tag: genre, artist, year, bpm",
+      [=](const std::string& text) { criteria().add_untagged(ToValidUtf8(text)); });
   add("under", "FOLDER", "the files in this folder",
       [=](const std::string& text) { criteria().add_uri_prefixes(FileUri(RealPath(text) / "")); });
   add("uri-prefix", "TEXT", "URIs that start so",
@@ -89,6 +94,15 @@ void AddFilter(CLI::App& command, v1::Filter& filter) {
       command, "--", "Only", [&filter]() -> auto& { return *filter.mutable_include(); });
   AddCriteria(
       command, "--not-", "Not", [&filter]() -> auto& { return *filter.mutable_exclude(); });
+  AddSwitch(command, "--or-predicted", filter, &v1::Filter::set_genre_or_predicted,
+            "--genre goes by the predicted genre where there is no tag")
+      ->group("Filters");
+  AddSwitch(command, "--half-or-double", filter, &v1::Filter::set_half_or_double,
+            "A tempo also matches at half or double")
+      ->group("Filters");
+  AddSwitch(command, "--compatible-keys", filter, &v1::Filter::set_compatible_keys,
+            "A key also matches its relative, and a fifth to either side; alone, the seed's key")
+      ->group("Filters");
 }
 
 void AddTimeRange(CLI::App& command, SearchOptions& search) {
@@ -109,29 +123,51 @@ void AddTimeRange(CLI::App& command, SearchOptions& search) {
 void AddSearch(CLI::App& command, SearchOptions& search) {
   AddChoice(command, "--descriptor", search.kind, DescriptorNames(),
             "What stands for a track's sound");
-  command
-      .add_flag_callback(
-          "--other-artists", [&search] { search.filter.set_exclude_seed_artists(true); },
-          "Not the seeds' own artists")
+  v1::Filter& filter = search.filter;
+  AddSwitch(command, "--other-artists", filter, &v1::Filter::set_exclude_seed_artists,
+            "Not the seeds' own artists")
+      ->group("Filters");
+  AddNumber(command, "--bpm-within", filter, &v1::Filter::set_seed_bpm_percent, 0.0, 100.0,
+            "Only tempos within so many percent of the seed's")
+      ->group("Filters");
+  AddSwitch(command, "--same-key", filter, &v1::Filter::set_seed_key, "Only the seed's key")
       ->group("Filters");
   AddFilter(command, search.filter);
 }
 
 void AddListOutput(CLI::App& command, ListOutput& output) {
-  command
-      .add_option("-o,--output", output.file, "The M3U8 file to write (default: standard output)")
+  static const std::map<std::string, ListFormat> kFormats = {{"edl", ListFormat::kEdl},
+                                                             {"m3u", ListFormat::kM3u},
+                                                             {"m3u8", ListFormat::kM3u},
+                                                             {"xspf", ListFormat::kXspf}};
+  command.add_option("-o,--output", output.file, "The file to write (default: standard output)")
       ->check(IsNotAudio);
-  command.add_flag("--relative", output.relative, "Write paths relative to the playlist");
+  const CLI::Option* format = AddChoice(command, "--format", output.format, kFormats,
+                                        "By default, that of the file's extension");
+  command.parse_complete_callback([format, &output] {
+    const std::string extension = FoldName(output.file.extension().string()).erase(0, 1);
+    static const std::set<std::string> kOtherFormats = {"asx",  "b4s",  "csv", "cue",  "fpl",
+                                                        "jspf", "json", "pls", "smil", "wax",
+                                                        "wpl",  "xml",  "zpl"};
+    if (format->empty() && kFormats.contains(extension)) output.format = kFormats.at(extension);
+    if (format->empty() && kOtherFormats.contains(extension))
+      throw CLI::ValidationError(
+          "--output", "akin writes no ." + extension + " playlists; name it .m3u8, .xspf or .edl");
+    if (output.style.plain && output.format != ListFormat::kM3u)
+      throw CLI::ValidationError("--plain", "it is only for M3U");
+  });
+  command.add_flag("--relative", output.relative,
+                   "Write paths relative to the playlist, after --map has mapped both");
   AddRepeatable(command, "--map", "Write paths under FROM as under TO, a folder or a URL",
                 [&output](const std::string& text) {
                   const size_t equals = text.find('=');
                   if (equals == 0 || equals == std::string::npos)
                     throw CLI::ValidationError("--map", "it needs FROM=TO");
-                  output.format.prefix_map.emplace_back(text.substr(0, equals),
-                                                        text.substr(equals + 1));
+                  output.style.prefix_map.emplace_back(text.substr(0, equals),
+                                                       text.substr(equals + 1));
                 })
       ->type_name("FROM=TO");
-  command.add_flag("--plain", output.format.plain, "Write paths alone, without titles and lengths");
+  command.add_flag("--plain", output.style.plain, "Write paths alone, without titles and lengths");
 }
 
 }  // namespace akin

@@ -9,10 +9,27 @@ namespace akin {
 
 const std::map<std::string, v1::DescriptorKind>& DescriptorNames();
 
+// Options for fields of a message.
+template <typename Message>
+CLI::Option* AddSwitch(CLI::App& command, const std::string& flag, Message& message,
+                       void (Message::*set)(bool), const std::string& help) {
+  return command.add_flag_callback(
+      flag, [&message, set] { (message.*set)(true); }, help);
+}
+template <typename Message, typename Number>
+CLI::Option* AddNumber(CLI::App& command, const std::string& flag, Message& message,
+                       void (Message::*set)(Number), Number least, Number most,
+                       const std::string& help) {
+  return command
+      .add_option_function<Number>(
+          flag, [&message, set](Number number) { (message.*set)(number); }, help)
+      ->check(CLI::Range(least, most));
+}
+
 void AddConnection(CLI::App& app, ConnectionOptions& server);
 void AddFilter(CLI::App& command, v1::Filter& filter);
 void AddTimeRange(CLI::App& command, SearchOptions& search);
-// The descriptor, the filter and --other-artists.
+// The descriptor, and the filter with what goes by the seeds.
 void AddSearch(CLI::App& command, SearchOptions& search);
 void AddListOutput(CLI::App& command, ListOutput& output);
 

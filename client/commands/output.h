@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "akin/v1/akin.pb.h"
+#include "client/rpc/client.h"
 #include "client/rpc/json.h"
 #include "common/cause.h"
 #include "common/status.h"
@@ -12,12 +12,17 @@
 
 namespace akin {
 
-// A track in a table, after some leading columns. The file's name stands in for a missing title,
-// and the predicted genre, in brackets, for a missing genre.
-std::vector<std::string> TrackHeadings(std::vector<std::string> leading = {});
-std::vector<std::string> TrackCells(const v1::Track& track, std::vector<std::string> leading = {});
+// As a user reads it; empty when unknown.
+std::string ShownValue(const v1::Track& track, const Attribute& attribute);
 
-std::string TrackTable(const google::protobuf::RepeatedPtrField<v1::Track>& tracks);
+// A track in a table, after some leading columns and before the client's. The file's name stands in
+// for a missing title, and the predicted genre, in brackets, for a missing genre.
+std::vector<std::string> TrackHeadings(const Client& client, std::vector<std::string> leading = {});
+std::vector<std::string> TrackCells(const Client& client, const v1::Track& track,
+                                    std::vector<std::string> leading = {});
+
+std::string TrackTable(const Client& client,
+                       const google::protobuf::RepeatedPtrField<v1::Track>& tracks);
 
 // What a command returns when it has named its failures already.
 inline absl::Status ReportedFailure() {

@@ -22,9 +22,9 @@ absl::StatusOr<double> ReadClock(absl::string_view text) {
 
 }  // namespace
 
-absl::StatusOr<v1::Range> ReadRange(absl::string_view text) {
+absl::StatusOr<v1::Range> ReadRange(absl::string_view text, double step) {
   const std::vector<std::string> ends = absl::StrSplit(text, absl::MaxSplits('-', 1));
-  const double slack = ends.size() == 1 ? 0.5 : 0;
+  const double slack = ends.size() == 1 ? step / 2 : 0;
   v1::Range range;
   if (!ends.front().empty() || ends.back().empty()) {
     AKIN_ASSIGN_OR_RETURN(const double low, ReadClock(ends.front()));

@@ -53,11 +53,11 @@ absl::Status SendAgain(const Client& client, const v1::Info& server) {
     Remark(absl::StrCat("akin: ", path.string(), ": ", cause.message()));
   };
   AKIN_ASSIGN_OR_RETURN(const ScanResult scan,
-                        Scan(client, {files.begin(), files.end()}, Resend::kAll, report));
+                        Scan(client, {files.begin(), files.end()}, {}, Resend::kAll, report));
   UploadTotals totals;
   // Only the tracks that are left over go to standard output.
   AKIN_RETURN_IF_ERROR(
-      UploadAll({client.server, client.origin, false}, scan, JobsToKeepBusy(server), totals));
+      UploadAll({client.server, client.origin, false}, scan, {JobsToKeepBusy(server)}, totals));
   Remark(Counted(totals.analysed_tracks, "track") + " analysed");
   return absl::OkStatus();
 }

@@ -5,6 +5,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
+#include "client/collection/lookup.h"
 #include "common/audio_files.h"
 #include "common/files.h"
 #include "common/text.h"
@@ -38,7 +39,7 @@ absl::StatusOr<v1::Track> GetTrack(const Client& client, const std::string& argu
 absl::StatusOr<LocalAudio> AudioOf(const Client& client, const v1::Track& track,
                                    v1::TimeRange range) {
   const std::optional<fs::path> file = PathOfUri(track.uri());
-  if (!file || track.origin() != client.origin) {
+  if (!file || !client.CanReach(track)) {
     return FailedPrecondition(
         "this needs the track's audio, which was not added from this machine");
   }
@@ -55,11 +56,71 @@ absl::StatusOr<LocalAudio> AudioOf(const Client& client, const v1::Track& track,
   return LocalAudio{*file, std::move(range)};
 }
 
+absl::StatusOr<v1::Seed::Group> GroupOfPlaylist(const Client& client, const fs::path& playlist,
+                                                std::vector<std::string>& strangers) {
+  AKIN_ASSIGN_OR_RETURN(const std::vector<M3uEntry> entries, ReadM3u(playlist));
+  std::vector<fs::path> files;
+  for (const M3uEntry& entry : entries) {
+    if (!entry.file.empty()) files.push_back(entry.file);
+  }
+  AKIN_ASSIGN_OR_RETURN(auto by_file, TracksOfFiles(client, files));
+  v1::Seed::Group group;
+  const size_t known_before = strangers.size();
+  for (const M3uEntry& entry : entries) {
+    const std::vector<v1::Track>& tracks = by_file[entry.file];
+    const v1::Track* cut =
+        entry.start_seconds ? CutStartingAt(tracks, *entry.start_seconds) : nullptr;
+    for (const v1::Track& track : tracks) {
+      if (cut == nullptr || cut == &track) group.add_track_ids(track.id());
+    }
+    if (tracks.empty()) strangers.push_back(entry.line);
+  }
+  if (strangers.size() > known_before) {
+    Remark(absl::StrCat(playlist.string(), ": the library lacks ", strangers.size() - known_before,
+                        " of its ", entries.size(), " entries, such as ", strangers.back()));
+  }
+  return group;
+}
+
+bool IsOtherPlaylistName(const fs::path& path) {
+  constexpr std::array kExtensions = {".edl", ".pls", ".wpl", ".xspf"};
+  return std::ranges::count(kExtensions, FoldName(path.extension().string())) > 0;
+}
+
+// Nothing if the argument names one song.
+absl::StatusOr<std::optional<v1::Seed::Group>> AsGroup(const Client& client,
+                                                       const std::string& argument,
+                                                       std::vector<std::string>& strangers) {
+  v1::Seed::Group group;
+  std::error_code error;
+  absl::string_view name = argument;
+  if (!AsId(argument) && fs::is_directory(argument, error)) {
+    group.mutable_criteria()->add_uri_prefixes(FileUri(RealPath(argument) / ""));
+  } else if (IsM3uName(argument)) {
+    AKIN_ASSIGN_OR_RETURN(group, GroupOfPlaylist(client, argument, strangers));
+  } else if (IsOtherPlaylistName(argument)) {
+    return InvalidArgument("akin reads playlists only as M3U");
+  } else if (!fs::exists(argument, error) && absl::ConsumePrefix(&name, "album:")) {
+    group.mutable_criteria()->add_albums(ToValidUtf8(name));
+  } else if (!fs::exists(argument, error) && absl::ConsumePrefix(&name, "artist:")) {
+    group.mutable_criteria()->add_artists(ToValidUtf8(name));
+  } else {
+    return std::nullopt;
+  }
+  return group;
+}
+
 absl::StatusOr<v1::Seed> MakeSeed(const Client& client, const std::string& argument,
                                   const std::optional<v1::TimeRange>& range,
-                                  v1::DescriptorKind kind) {
-  AKIN_ASSIGN_OR_RETURN(const auto located, Locate(client, argument, range, false));
+                                  v1::DescriptorKind kind, std::vector<std::string>& strangers) {
   v1::Seed seed;
+  AKIN_ASSIGN_OR_RETURN(std::optional<v1::Seed::Group> group, AsGroup(client, argument, strangers));
+  if (group) {
+    if (range) return InvalidArgument("--range needs one song");
+    *seed.mutable_group() = *std::move(group);
+    return seed;
+  }
+  AKIN_ASSIGN_OR_RETURN(const auto located, Locate(client, argument, range, false));
   if (const auto* audio = std::get_if<LocalAudio>(&located)) {
     AKIN_ASSIGN_OR_RETURN(*seed.mutable_description(), Describe(client, *audio, kind));
   } else {
@@ -97,19 +158,24 @@ absl::StatusOr<v1::Description> Describe(const Client& client, const LocalAudio&
   return client.server.Upload(header, audio.file);
 }
 
-absl::StatusOr<v1::SimilarRequest> MakeQuery(const Client& client, const SearchOptions& options) {
+absl::StatusOr<v1::SimilarRequest> MakeQuery(const Client& client, const SearchOptions& options,
+                                             std::vector<std::string>* strangers) {
   v1::SimilarRequest query;
   query.set_k(options.k);
   query.set_kind(options.kind);
   *query.mutable_filter() = options.filter;
-  for (const auto* arguments : {&options.seeds, &options.unlike}) {
+  std::vector<std::string> unasked;
+  for (const auto& [arguments, seeds] : {std::pair(&options.seeds, query.mutable_seeds()),
+                                         {&options.unlike, query.mutable_unlike()},
+                                         {&options.avoid, query.mutable_avoid()}}) {
     const bool is_liked = arguments == &options.seeds;
     for (const std::string& argument : *arguments) {
       absl::StatusOr<v1::Seed> seed =
-          MakeSeed(client, argument, is_liked ? options.range : std::nullopt, options.kind);
+          MakeSeed(client, argument, is_liked ? options.range : std::nullopt, options.kind,
+                   strangers == nullptr ? unasked : *strangers);
       if (IsOutage(seed.status())) return seed.status();
       if (!seed.ok()) return WithContext(seed.status(), argument);
-      *(is_liked ? query.add_seeds() : query.add_unlike()) = *std::move(seed);
+      *seeds->Add() = *std::move(seed);
     }
   }
   return query;
@@ -144,7 +210,7 @@ absl::StatusOr<std::vector<v1::Track>> FindTracks(const Client& client, const st
         client.server.ForEachPage(request, [&](const v1::ListTracksResponse& page) {
           std::ranges::copy_if(
               page.tracks(), std::back_inserter(tracks),
-              [&](const v1::Track& track) { return track.origin() == client.origin; });
+              [&](const v1::Track& track) { return track.origin() == as_file.source().origin(); });
           return absl::OkStatus();
         }));
     if (!tracks.empty()) return tracks;

@@ -9,7 +9,8 @@
 #include "client/commands/commands.h"
 
 // An argument that names music is a file if one exists, a track id if it is a number, and otherwise
-// words to look for in the tags.
+// words to look for in the tags. A seed may also be a group: a folder, an M3U playlist,
+// "album:NAME" or "artist:NAME".
 
 namespace akin {
 
@@ -29,8 +30,10 @@ absl::StatusOr<std::variant<int64_t, LocalAudio>> Locate(const Client& client,
 absl::StatusOr<v1::Description> Describe(const Client& client, const LocalAudio& audio,
                                          v1::DescriptorKind kind);
 
-// Uploads the seeds that need it.
-absl::StatusOr<v1::SimilarRequest> MakeQuery(const Client& client, const SearchOptions& options);
+// Uploads the seeds that need it. The entries of playlists that the library lacks are told, and
+// added to `strangers`.
+absl::StatusOr<v1::SimilarRequest> MakeQuery(const Client& client, const SearchOptions& options,
+                                             std::vector<std::string>* strangers = nullptr);
 
 // The library's tracks by an id, a file or a folder, which may be gone, but never by words: these
 // are about to be changed. NOT_FOUND if there are none.

@@ -14,11 +14,14 @@ constexpr int kQueriesPerCall = 10;
 void Show(const Client& client, const v1::SimilarResponse& response) {
   if (client.json) return PrintJson(response);
   if (response.neighbours().empty())
-    return Remark("No other track in the library fits. Add more with `akin add FOLDER`.");
-  Table table(TrackHeadings({">DISTANCE", ">SIMILARITY"}));
+    return Remark(
+        "No other track in the library fits. Widen any filter, or add more with `akin add "
+        "FOLDER`.");
+  Table table(TrackHeadings(client, {">DISTANCE", ">SIMILARITY"}));
   for (const v1::Neighbour& neighbour : response.neighbours()) {
-    table.AddRow(TrackCells(neighbour.track(), {absl::StrFormat("%.3f", neighbour.distance()),
-                                                absl::StrFormat("%.2f", neighbour.similarity())}));
+    table.AddRow(TrackCells(client, neighbour.track(),
+                            {absl::StrFormat("%.3f", neighbour.distance()),
+                             absl::StrFormat("%.2f", neighbour.similarity())}));
   }
   Print(table.ToString());
 }
@@ -63,11 +66,35 @@ absl::Status AskEach(const Client& client, const SearchOptions& options) {
   return outcome;
 }
 
+absl::Status AskForGroups(const Client& client, const v1::SimilarRequest& query,
+                          v1::SimilarGroupsRequest::By by) {
+  v1::SimilarGroupsRequest request;
+  *request.mutable_query() = query;
+  request.set_by(by);
+  AKIN_ASSIGN_OR_RETURN(const v1::SimilarGroupsResponse response, client.server.Call(request));
+  const bool are_albums = by == v1::SimilarGroupsRequest::ALBUM;
+  Table table({">DISTANCE", "ARTIST", are_albums ? "ALBUM" : "NEAREST SONG", ">TRACK ID"});
+  for (const v1::SimilarGroupsResponse::Group& group : response.groups()) {
+    table.AddRow({absl::StrFormat("%.3f", group.distance()), group.artist(),
+                  are_albums ? group.album() : group.track().title(),
+                  absl::StrCat(group.track().id())});
+  }
+  if (client.json) {
+    PrintJson(response);
+  } else if (response.groups().empty()) {
+    Remark(absl::StrCat("No other track with an ", are_albums ? "album" : "artist", " tag fits."));
+  } else {
+    Print(table.ToString());
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::Status RunSimilar(const Client& client, const SearchOptions& options) {
   if (options.each) return AskEach(client, options);
   AKIN_ASSIGN_OR_RETURN(const v1::SimilarRequest query, MakeQuery(client, options));
+  if (options.by) return AskForGroups(client, query, *options.by);
   AKIN_ASSIGN_OR_RETURN(const v1::SimilarResponse response, client.server.Call(query));
   Show(client, response);
   return absl::OkStatus();

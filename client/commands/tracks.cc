@@ -2,7 +2,6 @@
 #include "client/commands/commands.h"
 #include "client/commands/output.h"
 #include "client/commands/seeds.h"
-#include "common/attribute_fields.h"
 #include "common/files.h"
 #include "common/table.h"
 #include "common/text.h"
@@ -68,10 +67,8 @@ void PrintTrackInfo(const v1::Track& track) {
   table.AddRow({"file", Whereabouts(track)});
   table.AddRow({"origin", track.origin()});
   for (const Attribute& attribute : kAttributes) {
-    const Value value = FieldOf(track, attribute);
-    table.AddRow({attribute.label, attribute.type == Attribute::kSeconds && value.number
-                                       ? FormatDuration(*value.number)
-                                       : value.ToString()});
+    const std::string value = ShownValue(track, attribute);
+    if (!value.empty()) table.AddRow({attribute.label, value});
   }
   Print(table.ToString() + "\n");
 }
@@ -91,12 +88,13 @@ absl::Status CheckServer(const Client& client) {
 }
 
 // They cannot be looked up in any other way, so this shows both what and where each was.
-std::string MissingTable(const google::protobuf::RepeatedPtrField<v1::Track>& tracks) {
-  std::vector<std::string> headings = TrackHeadings();
+std::string MissingTable(const Client& client,
+                         const google::protobuf::RepeatedPtrField<v1::Track>& tracks) {
+  std::vector<std::string> headings = TrackHeadings(client);
   headings.emplace_back("FILE");
   Table table(headings);
   for (const v1::Track& track : tracks) {
-    std::vector<std::string> cells = TrackCells(track);
+    std::vector<std::string> cells = TrackCells(client, track);
     cells.push_back(Whereabouts(track));
     table.AddRow(cells);
   }
@@ -131,6 +129,8 @@ absl::Status ForgetAll(const Client& client, const std::string& argument) {
   const auto found = FindTracks(client, argument, v1::ListTracksRequest::ALL);
   if (!absl::IsNotFound(found.status())) AKIN_RETURN_IF_ERROR(found.status());
   if (found.ok()) AKIN_RETURN_IF_ERROR(Forget(client, *found));
+  if (std::error_code error; found.ok() && std::filesystem::is_directory(argument, error))
+    Remark("A scan will add this folder again, unless you `akin exclude` it.");
   AKIN_ASSIGN_OR_RETURN(const bool forgot_any, ForgetFailures(client, argument));
   return forgot_any ? absl::OkStatus() : found.status();
 }
@@ -140,6 +140,7 @@ absl::Status ForgetAll(const Client& client, const std::string& argument) {
 absl::Status RunList(const Client& client, const ListOptions& options) {
   v1::ListTracksRequest request;
   request.set_text(ToValidUtf8(absl::StrJoin(options.words, " ")));
+  request.set_best_first(true);
   *request.mutable_filter() = options.filter;
   if (options.missing) {
     AKIN_RETURN_IF_ERROR(CheckServer(client));
@@ -152,7 +153,8 @@ absl::Status RunList(const Client& client, const ListOptions& options) {
     if (client.json) {
       for (const v1::Track& track : page.tracks()) PrintJson(track);
     } else if (!page.tracks().empty()) {
-      Print(options.missing ? MissingTable(page.tracks()) : TrackTable(page.tracks()));
+      Print(options.missing ? MissingTable(client, page.tracks())
+                            : TrackTable(client, page.tracks()));
     } else if (!page.has_damage()) {
       Remark(asks_for_all ? if_none : "No track fits.");
     }

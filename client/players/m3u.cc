@@ -1,12 +1,15 @@
-#include "client/players/m3u.h"
-
 #include <cmath>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "absl/strings/str_cat.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "client/players/location.h"
+#include "common/file_table.h"
+#include "common/files.h"
 #include "common/text.h"
 #include "common/uri.h"
 
@@ -15,10 +18,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Players strip the spaces around a line.
-bool FitsALine(const std::string& text) {
-  return Printable(text) == text && CleanText(text, text.size()) == text;
-}
+constexpr size_t kMaxM3uBytes = 64 << 20;
+constexpr char kStartOption[] = "#EXTVLCOPT:start-time=";
 
 // VLC reads a path as a URL, where mpv takes it as it is. No spelling of these suits both.
 bool HasUrlSyntax(const std::string& path) {
@@ -29,45 +30,24 @@ bool HasUrlSyntax(const std::string& path) {
   return path.find_first_of("#?") != std::string::npos;
 }
 
-// With "./" before it if its start would be stripped, or read as a comment or as a URL's scheme.
-std::string Anchored(const std::string& path) {
-  const bool is_misread =
-      path.starts_with('#') || path.find(':') < path.find('/') || !FitsALine(path);
-  return is_misread && !path.starts_with('/') ? "./" + path : path;
-}
-
-std::string Location(const std::string& uri, const M3uOptions& options) {
-  const std::optional<fs::path> path = PathOfUri(uri);
-  if (!path) return Printable(uri.starts_with('#') ? "./" + uri : uri);
-  std::string line =
-      Anchored(options.relative_to.empty() ? *path : path->lexically_relative(options.relative_to));
-  for (const auto& [from, to] : options.prefix_map) {
-    const std::string folder = fs::path(from) / "";
-    if (!path->native().starts_with(folder)) continue;
-    const std::string rest = path->native().substr(folder.size());
-    const std::string base = to.empty() || to.ends_with('/') ? to : to + "/";
-    if (absl::StrContains(to, "://")) return Printable(base) + PercentEncoded(rest);
-    // A drive, as in C:/Music, is on another machine, where the file's own URI would be of no use.
-    if (to.find(':') == 1 && FitsALine(base + rest)) return base + rest;
-    line = Anchored(base + rest);
-    break;
-  }
-  if (FitsALine(line) && (options.plain || !HasUrlSyntax(line))) return line;
-  return FileUri(line.starts_with('/') ? fs::path(line) : *path);
+std::string LineOf(const std::string& uri, const PlaylistStyle& style) {
+  const Location location = Location::Of(uri, style);
+  if (location.kind == Location::kUrl)
+    return (location.text.starts_with('#') ? "./" : "") + location.text;
+  // On another machine, the file's own URI would be of no use.
+  if (location.kind == Location::kWindowsPath && FitsALine(location.text)) return location.text;
+  std::string line = Anchored(location.text);
+  if (FitsALine(line) && (style.plain || !HasUrlSyntax(line))) return line;
+  return FileUri(location.absolute);
 }
 
 std::string Directives(const v1::Track& track) {
-  const std::string title = track.title().empty()
-                                ? PathOfUri(track.uri()).value_or(track.uri()).stem().string()
-                                : track.title();
   // FFmpeg and mpv look for HLS tags anywhere in the file, even in the middle of a line.
-  const std::string shown = absl::StrReplaceAll(
-      Printable(track.artist().empty() ? title : track.artist() + " - " + title),
-      {{"#EXT", "# EXT"}});
+  const std::string shown = absl::StrReplaceAll(LabelOf(track), {{"#EXT", "# EXT"}});
   std::string lines =
       absl::StrCat("#EXTINF:", std::llround(track.duration_seconds()), ",", shown, "\n");
   if (track.cut_number() != 0) {
-    absl::StrAppendFormat(&lines, "#EXTVLCOPT:start-time=%.3f\n#EXTVLCOPT:stop-time=%.3f\n",
+    absl::StrAppendFormat(&lines, "%s%.3f\n#EXTVLCOPT:stop-time=%.3f\n", kStartOption,
                           track.start_seconds(), track.start_seconds() + track.duration_seconds());
   }
   return lines;
@@ -75,13 +55,37 @@ std::string Directives(const v1::Track& track) {
 
 }  // namespace
 
-std::string ToM3u(const v1::TrackList& list, const M3uOptions& options) {
-  std::string text = options.plain ? "" : "#EXTM3U\n";
-  for (const v1::Track& track : list.tracks()) {
-    absl::StrAppend(&text, options.plain ? "" : Directives(track), Location(track.uri(), options),
-                    "\n");
-  }
+std::string ToM3u(const v1::TrackList& list, const PlaylistStyle& style) {
+  std::string text = style.plain ? "" : "#EXTM3U\n";
+  for (const v1::Track& track : list.tracks())
+    absl::StrAppend(&text, style.plain ? "" : Directives(track), LineOf(track.uri(), style), "\n");
   return text;
+}
+
+bool IsM3uName(const fs::path& path) {
+  return absl::EndsWithIgnoreCase(path.native(), ".m3u") ||
+         absl::EndsWithIgnoreCase(path.native(), ".m3u8");
+}
+
+absl::StatusOr<std::vector<M3uEntry>> ReadM3u(const fs::path& path) {
+  AKIN_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(path, kMaxM3uBytes));
+  const std::string text = PlainLines(bytes);
+  std::vector<M3uEntry> entries;
+  std::optional<double> start;
+  for (absl::string_view line : absl::StrSplit(text, '\n', absl::SkipWhitespace())) {
+    line = absl::StripAsciiWhitespace(line);
+    if (absl::ConsumePrefix(&line, kStartOption)) {
+      if (double seconds = 0; absl::SimpleAtod(line, &seconds)) start = seconds;
+    } else if (!absl::StartsWith(line, "#")) {
+      M3uEntry& entry =
+          entries.emplace_back(M3uEntry{std::string(line), {}, std::exchange(start, std::nullopt)});
+      absl::StatusOr<fs::path> file = LocateListedFile(path.parent_path(), DisplayName(entry.line));
+      // VLC writes relative paths as URLs.
+      if (!file.ok()) file = LocateListedFile(path.parent_path(), PercentDecoded(entry.line));
+      entry.file = file.value_or("");
+    }
+  }
+  return entries;
 }
 
 }  // namespace akin

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "client/rpc/connection.h"
+#include "common/attributes.h"
 #include "common/uri.h"
 
 namespace akin {
@@ -16,18 +17,23 @@ struct Client {
   // This machine's name in the library.
   std::string origin;
   bool json = false;
+  // That tables of tracks show after the usual ones.
+  std::vector<const Attribute*> columns = {};
 
-  // `file` must be canonical.
+  // `file` must be canonical. In a shared folder, it is another machine's.
   v1::Source SourceOf(const std::filesystem::path& file) const {
-    v1::Source source;
-    source.set_uri(FileUri(file));
-    source.set_origin(origin);
-    return source;
+    return server.shared_folders().SourceOf(FileUri(file), origin);
+  }
+  // Whether the track's URI is of a file on this machine.
+  bool CanReach(const v1::Track& track) const {
+    return PathOfUri(track.uri()) &&
+           (track.origin() == origin ||
+            track.origin() == server.shared_folders().SourceOf(track.uri(), origin).origin());
   }
 };
 
 // An older server knows nothing of missing tracks, and would pass over the fields that keep a scan
-// or a removal from harming the others.
+// or a removal from harming the others, and those of newer filters and mixes.
 inline absl::Status CheckKeepsMissingTracks(const v1::Info& server) {
   std::pair<int, int> version;
   if (std::sscanf(server.version().c_str(), "%4d.%4d", &version.first, &version.second) == 2 &&

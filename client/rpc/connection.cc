@@ -46,7 +46,8 @@ absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> CredentialsOf(
     }
   }
   if (options.certificate.empty() != options.key.empty())
-    return InvalidArgument("a client certificate needs both --cert and --key");
+    return InvalidArgument(
+        "a client certificate needs both --cert and --key; for a musical key, use --in-key");
   if (!options.key.empty()) {
     AKIN_ASSIGN_OR_RETURN(tls.pem_cert_chain, ReadFile(options.certificate, kMaxPemBytes));
     AKIN_ASSIGN_OR_RETURN(tls.pem_private_key, ReadSecretFile(options.key));
@@ -191,25 +192,40 @@ absl::StatusOr<Connection> Connection::Create(const ConnectionOptions& options) 
   AKIN_ASSIGN_OR_RETURN(const auto credentials, CredentialsOf(options));
   Connection connection;
   connection.address_ = options.address;
+  connection.shared_folders_ = options.shared_folders;
   connection.channel_ = std::make_shared<Channel>(options, credentials, std::move(token));
   return connection;
 }
 
+std::unique_ptr<Connection::Message> Connection::ForLibrary(const Message& request) const {
+  std::unique_ptr<Message> copy(request.New());
+  copy->CopyFrom(request);
+  if (!shared_folders_.all().empty()) shared_folders_.ToLibrary(*copy);
+  return copy;
+}
+
+void Connection::Receive(Message& response) const {
+  channel_->NoteDamage(response);
+  if (!shared_folders_.all().empty()) shared_folders_.FromLibrary(response);
+}
+
 absl::Status Connection::Ask(const Method& method, const Message& request,
                              Message& response) const {
-  AKIN_RETURN_IF_ERROR(channel_->Try(
-      [&](Line::Attempt& attempt) { return attempt.Unary(PathOf(method), request, response); }));
-  channel_->NoteDamage(response);
+  AKIN_RETURN_IF_ERROR(channel_->Try([&](Line::Attempt& attempt) {
+    return attempt.Unary(PathOf(method), *ForLibrary(request), response);
+  }));
+  Receive(response);
   return absl::OkStatus();
 }
 
 absl::Status Connection::Download(const Method& method, const Message& request, Message& piece,
                                   const std::function<void()>& visit) const {
   return channel_->Try([&](Line::Attempt& attempt) {
-    const Message* unsent = &request;
+    const std::unique_ptr<Message> translated = ForLibrary(request);
+    const Message* unsent = translated.get();
     const auto next = [&] { return std::exchange(unsent, nullptr); };
     return attempt.Stream(PathOf(method), next, piece, [&] {
-      channel_->NoteDamage(piece);
+      Receive(piece);
       visit();
     });
   });
@@ -223,7 +239,7 @@ absl::Status Connection::Send(const Method& method, const Message& header,
   }
   absl::Status reading;
   const absl::Status status = channel_->Try([&](Line::Attempt& attempt) {
-    Pieces pieces(method, header, files);
+    Pieces pieces(method, *ForLibrary(header), files);
     const auto next = [&] {
       const absl::StatusOr<const Message*> piece = pieces.Next();
       reading = piece.status();
@@ -231,7 +247,7 @@ absl::Status Connection::Send(const Method& method, const Message& header,
       if (!piece.ok()) attempt.context().TryCancel();
       return piece.value_or(nullptr);
     };
-    return attempt.Stream(PathOf(method), next, response, [&] { channel_->NoteDamage(response); });
+    return attempt.Stream(PathOf(method), next, response, [&] { Receive(response); });
   });
   return reading.ok() ? status : reading;
 }

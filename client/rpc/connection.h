@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "akin/v1/akin.calls.h"
+#include "client/rpc/shared_folders.h"
 #include "common/status.h"
 
 namespace akin {
@@ -26,6 +27,8 @@ struct ConnectionOptions {
   bool insecure = false;
   // A call fails once the server has shown no sign of life for this long.
   std::chrono::milliseconds patience = std::chrono::seconds(40);
+  // Filters and tracks are translated by these.
+  SharedFolders shared_folders = {};
 };
 
 // Whether every further call would fail in the same way: the server is gone, or refuses the caller.
@@ -44,6 +47,7 @@ class Connection {
   static absl::StatusOr<Connection> Create(const ConnectionOptions& options);
 
   const std::string& address() const { return address_; }
+  const SharedFolders& shared_folders() const { return shared_folders_; }
 
   template <typename Request>
   absl::StatusOr<ResponseTo<Request>> Call(const Request& request) const {
@@ -106,7 +110,12 @@ class Connection {
   absl::Status Send(const Method& method, const Message& header,
                     const std::vector<std::filesystem::path>& paths, Message& response) const;
 
+  // A translated copy.
+  std::unique_ptr<Message> ForLibrary(const Message& request) const;
+  void Receive(Message& response) const;
+
   std::string address_;
+  SharedFolders shared_folders_;
   std::shared_ptr<Channel> channel_;
 };
 

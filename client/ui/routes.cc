@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "absl/strings/numbers.h"
-#include "client/players/m3u.h"
+#include "client/players/playlist_file.h"
 #include "client/rpc/json.h"
 #include "client/ui/library_map.h"
 #include "client/ui/page_files.h"

@@ -6,6 +6,7 @@
 #include "common/role.h"
 #include "models/audio/fingerprint.h"
 #include "models/genre/prediction.h"
+#include "models/traits/traits.h"
 
 namespace akin {
 
@@ -15,6 +16,14 @@ struct Analysis {
   std::map<Role, std::vector<float>> descriptors;
   GenrePrediction genre;
   Fingerprint fingerprint;
+
+  // Sets those that follow from it.
+  void SetAttributes(Attributes& attributes) const {
+    attributes[kPredictedGenre] = Value::OfName(genre.SureGenre());
+    const auto traits = descriptors.find(Role::kTraits);
+    SetTraitAttributes(traits == descriptors.end() ? std::vector<float>() : traits->second,
+                       attributes);
+  }
 
   bool operator==(const Analysis&) const = default;
 };

@@ -7,6 +7,7 @@
 #include "models/genre/classifier.h"
 #include "models/genre/head.h"
 #include "models/mcrbm/extractor.h"
+#include "models/traits/judge.h"
 
 namespace akin {
 namespace {
@@ -184,6 +185,36 @@ class GenreHeadRole final : public Extractor {
   const GenreHead head_;
 };
 
+class TraitsRole final : public Extractor {
+ public:
+  static absl::StatusOr<LoadedExtractor> Load(const v1::Model& model) {
+    const v1::TraitsModel& proto = model.traits();
+    AKIN_ASSIGN_OR_RETURN(SharedEncoder shared, SharedEncoder::FromProto(proto.encoder()));
+    AKIN_ASSIGN_OR_RETURN(TraitJudge judge,
+                          TraitJudge::FromProto(proto, shared.encoder.feature_count()));
+    return LoadedExtractor{std::make_unique<TraitsRole>(std::move(shared), std::move(judge)),
+                           &proto.space()};
+  }
+
+  TraitsRole(SharedEncoder encoder, TraitJudge judge)
+      : encoder_(std::move(encoder)), judge_(std::move(judge)) {}
+
+  size_t dimensions() const override { return Traits::kDimensions; }
+
+  std::vector<float> Describe(FrontEnds& front_ends) const override {
+    const MelSpectrogram& mel = encoder_.encoder.mel;
+    Spectra& spectra = front_ends.spectra;
+    return judge_
+        .Judge(TraitEvidence::Of(spectra.sound(), mel.settings(), spectra.Mel(mel),
+                                 encoder_.Features(front_ends)))
+        .ToDescriptor();
+  }
+
+ private:
+  const SharedEncoder encoder_;
+  const TraitJudge judge_;
+};
+
 struct Loader {
   Role role;
   v1::Model::RoleCase payload;
@@ -196,6 +227,7 @@ constexpr std::array kLoaders = {
     Loader{Role::kDefault, v1::Model::kIngredients, IngredientRole::Load},
     Loader{Role::kDefault, v1::Model::kEmbedding, EmbeddingRole::Load},
     Loader{Role::kGenreHead, v1::Model::kGenre, GenreHeadRole::Load},
+    Loader{Role::kTraits, v1::Model::kTraits, TraitsRole::Load},
 };
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "models/audio/codec.h"
 
+#include <array>
+
 namespace akin {
 namespace {
 
@@ -7,7 +9,28 @@ constexpr int64_t kMaxSamplesPerFrame = 1 << 24;
 
 }  // namespace
 
+std::string NameOfAudio(const AVCodecParameters& codec) {
+  std::array<char, AV_FOURCC_MAX_STRING_SIZE> tag{};
+  const char* profile = avcodec_profile_name(codec.codec_id, codec.profile);
+  return absl::StrCat(
+      codec.bits_per_raw_sample > 0 ? absl::StrCat(codec.bits_per_raw_sample, "-bit ") : "",
+      codec.codec_id == AV_CODEC_ID_NONE
+          ? absl::StrCat("\"", av_fourcc_make_string(tag.data(), codec.codec_tag), "\"")
+          : avcodec_get_name(codec.codec_id),
+      profile == nullptr ? "" : absl::StrCat(" (", profile, ")"), " audio");
+}
+
+absl::Status LackOfDecoder(const AVCodecParameters& codec) {
+  return InvalidArgument("the server's FFmpeg, ", av_version_info(), ", has no decoder for ",
+                         NameOfAudio(codec));
+}
+
 absl::StatusOr<FfmpegPtr<AVCodecContext>> OpenDecoder(const AVStream& stream) {
+  // FFmpeg 6 is the first that decodes it; earlier ones find every frame invalid.
+  if (stream.codecpar->codec_id == AV_CODEC_ID_FLAC && stream.codecpar->bits_per_raw_sample == 32 &&
+      AV_VERSION_MAJOR(avcodec_version()) < 60) {
+    return LackOfDecoder(*stream.codecpar);
+  }
   const AVCodec* codec = avcodec_find_decoder(stream.codecpar->codec_id);
   FfmpegPtr<AVCodecContext> decoder(avcodec_alloc_context3(codec));
   avcodec_parameters_to_context(decoder.get(), stream.codecpar);
@@ -17,8 +40,10 @@ absl::StatusOr<FfmpegPtr<AVCodecContext>> OpenDecoder(const AVStream& stream) {
     decoder->request_sample_fmt = AV_SAMPLE_FMT_S16P;
   decoder->max_samples = kMaxSamplesPerFrame;
   if (const int error = avcodec_open2(decoder.get(), codec, nullptr); error < 0) {
-    return InvalidArgument("cannot decode the ", avcodec_get_name(stream.codecpar->codec_id),
-                           " audio: ", FfmpegMessage(error));
+    if (error == AVERROR_PATCHWELCOME || error == AVERROR(ENOSYS))
+      return LackOfDecoder(*stream.codecpar);
+    return InvalidArgument("cannot decode the ", NameOfAudio(*stream.codecpar), ": ",
+                           FfmpegMessage(error));
   }
   return decoder;
 }

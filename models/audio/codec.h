@@ -5,6 +5,11 @@
 
 namespace akin {
 
+// Such as "32-bit flac audio".
+std::string NameOfAudio(const AVCodecParameters& codec);
+// INVALID_ARGUMENT, which names the audio and this release of FFmpeg.
+absl::Status LackOfDecoder(const AVCodecParameters& codec);
+
 // INVALID_ARGUMENT if FFmpeg cannot decode the stream.
 absl::StatusOr<FfmpegPtr<AVCodecContext>> OpenDecoder(const AVStream& stream);
 

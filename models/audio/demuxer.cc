@@ -5,11 +5,16 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <map>
 #include <set>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/str_split.h"
 #include "common/files.h"
+#include "common/text.h"
+#include "models/audio/codec.h"
+#include "models/audio/flac_cue_block.h"
+#include "models/audio/matroska_tags.h"
+#include "models/audio/taglib_tags.h"
 
 namespace akin {
 namespace {
@@ -68,6 +73,27 @@ bool SamplesOutlastHeader(int fd, int64_t data_offset) {
   const int64_t stated_end = data_offset + chunk.size + chunk.size % 2;
   return pread(fd, &chunk, 8, stated_end) == 8 &&
          !std::all_of(chunk.name.begin(), chunk.name.begin() + 3, absl::ascii_isalnum);
+}
+
+// By which TagLib knows a container; empty for one that it lacks. The file's own name may lie.
+std::string TagLibExtension(absl::string_view container, AVCodecID codec) {
+  if (container == "ogg") {
+    return codec == AV_CODEC_ID_OPUS ? "opus" : codec == AV_CODEC_ID_SPEEX ? "spx" : "oga";
+  }
+  static const std::map<std::string, std::string> kExtensions = {
+      {"aac", "mp3"},   {"aiff", "aiff"}, {"ape", "ape"}, {"asf", "wma"},
+      {"flac", "flac"}, {"mov", "m4a"},   {"mp3", "mp3"}, {"mpc", "mpc"},
+      {"mpc8", "mpc"},  {"tta", "tta"},   {"wav", "wav"}, {"wv", "wv"}};
+  const auto found = kExtensions.find(std::string(container.substr(0, container.find(','))));
+  return found == kExtensions.end() ? "" : found->second;
+}
+
+void AddDictionary(const AVDictionary* dictionary, bool only_misencoded, FileTags& tags) {
+  const AVDictionaryEntry* entry = nullptr;
+  while ((entry = av_dict_get(dictionary, "", entry, AV_DICT_IGNORE_SUFFIX)) != nullptr) {
+    if (!only_misencoded || ToValidUtf8(entry->value) != entry->value)
+      tags.Add(entry->key, {entry->value});
+  }
 }
 
 }  // namespace
@@ -151,12 +177,15 @@ absl::Status Demuxer::OpenFormat(const AVInputFormat* container) {
 }
 
 absl::Status Demuxer::ChooseStream() {
+  AKIN_RETURN_IF_ERROR(CheckIsNotEncrypted(nullptr));
   // A failure here may concern another stream, so the search below decides.
   avformat_find_stream_info(format_.get(), nullptr);
   const AVCodec* codec = nullptr;
   stream_index_ = av_find_best_stream(format_.get(), AVMEDIA_TYPE_AUDIO, -1, -1, &codec, 0);
-  if (stream_index_ == AVERROR_DECODER_NOT_FOUND) {
-    return InvalidArgument("no decoder for the audio in this ", format_->iformat->name, " file");
+  for (unsigned i = 0; stream_index_ < 0 && i < format_->nb_streams; ++i) {
+    const AVCodecParameters& other = *format_->streams[i]->codecpar;
+    if (other.codec_type == AVMEDIA_TYPE_AUDIO && avcodec_find_decoder(other.codec_id) == nullptr)
+      return LackOfDecoder(other);
   }
   if (stream_index_ < 0) {
     return InvalidArgument("not audio: no audio stream found (read as ", format_->iformat->name,
@@ -168,19 +197,36 @@ absl::Status Demuxer::ChooseStream() {
   return absl::OkStatus();
 }
 
-Attributes Demuxer::ReadTags() const {
-  Attributes tags;
-  for (const Attribute& attribute : kAttributes) {
-    const std::vector<std::string> keys =
-        absl::StrSplit(attribute.tag_keys, ' ', absl::SkipEmpty());
-    for (const std::string& key : keys) {
-      // Ogg keeps its tags on the stream, most other containers on the file.
-      for (const AVDictionary* metadata : {format_->metadata, stream().metadata}) {
-        const AVDictionaryEntry* entry = av_dict_get(metadata, key.c_str(), nullptr, 0);
-        if (entry != nullptr && !tags[attribute].is_known())
-          tags[attribute] = Value::OfTag(attribute, entry->value);
-      }
-    }
+absl::Status Demuxer::CheckIsNotEncrypted(const AVPacket* first) const {
+  // Common Encryption, and Windows Media's two kinds.
+  bool is_encrypted =
+      (first != nullptr &&
+       av_packet_get_side_data(first, AV_PKT_DATA_ENCRYPTION_INFO, nullptr) != nullptr) ||
+      (container() == "asf" &&
+       (av_dict_get(format_->metadata, "ASF_Protection_Type", nullptr, 0) != nullptr ||
+        av_dict_get(format_->metadata, "encryption", nullptr, 0) != nullptr));
+  // FairPlay, Audible, and any other scheme in MP4.
+  for (unsigned i = 0; i < format_->nb_streams; ++i) {
+    const uint32_t tag = format_->streams[i]->codecpar->codec_tag;
+    is_encrypted |= tag == MKTAG('d', 'r', 'm', 's') || tag == MKTAG('a', 'a', 'v', 'd') ||
+                    tag == MKTAG('e', 'n', 'c', 'a');
+  }
+  return is_encrypted ? InvalidArgument("encrypted: it is copy-protected (DRM)") : absl::OkStatus();
+}
+
+FileTags Demuxer::ReadTags() const {
+  const std::string extension = TagLibExtension(container(), stream().codecpar->codec_id);
+  FileTags tags;
+  if (!extension.empty()) tags = ReadWithTagLib(window_.fd, extension, window_.is_cancelled);
+  if (container() == "matroska,webm") tags = ReadMatroskaLevels(window_.fd, window_.is_cancelled);
+  // TagLib knows only some of what these containers may hold: not RF64, Theora or QuickTime's tags.
+  // It also drops a whole value for one byte that is not UTF-8.
+  const bool has_tags = !tags.empty();
+  for (const AVDictionary* dictionary : {format_->metadata, stream().metadata})
+    AddDictionary(dictionary, /*only_misencoded=*/has_tags, tags);
+  if (container() == "flac") {
+    tags.Add("CUESHEET", {ReadFlacCueBlock(window_.fd, LeadingId3Bytes(window_.fd),
+                                           stream().codecpar->sample_rate)});
   }
   return tags;
 }

@@ -6,6 +6,7 @@
 #include "common/cancellation.h"
 #include "common/status.h"
 #include "models/audio/ffmpeg.h"
+#include "models/audio/file_tags.h"
 #include "models/audio/sound.h"
 
 namespace akin {
@@ -19,7 +20,10 @@ class Demuxer {
 
   const AVStream& stream() const { return *format_->streams[stream_index_]; }
   absl::string_view container() const { return format_->iformat->name; }
-  Attributes ReadTags() const;
+  // With the cue sheet that the file may hold under the key CUESHEET.
+  FileTags ReadTags() const;
+  // INVALID_ARGUMENT if the file, or the first packet of it if that is given, is copy-protected.
+  absl::Status CheckIsNotEncrypted(const AVPacket* first) const;
 
   // The next audio packet, or null at the end, which damage or cancellation may bring early.
   FfmpegPtr<AVPacket> Next();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "models/audio/codec.h"
 #include "models/audio/conditioning.h"
 
 namespace akin {
@@ -38,6 +39,7 @@ ExcerptReader::ExcerptReader(const PacketSource& source, const Excerpting& excer
       excerpt_samples_(excerpting.excerpt_seconds * kSampleRateHz),
       whole_samples_(excerpting.whole_seconds * kSampleRateHz),
       can_skip_(source.can_skip()),
+      audio_name_(NameOfAudio(*source.stream().codecpar)),
       scout_(source),
       reader_(source) {}
 
@@ -59,7 +61,8 @@ absl::StatusOr<Sound> ExcerptReader::Read(SampleRange stretch, int64_t file_end)
     }
   }
   if (!reader_.decoded_any() && !scout_.decoded_any()) {
-    return InvalidArgument("not audio, or damaged: none of it can be decoded");
+    return InvalidArgument("damaged, or beyond this FFmpeg: none of its ", audio_name_,
+                           " can be decoded");
   }
   return Condition(excerpts);
 }

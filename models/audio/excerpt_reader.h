@@ -31,6 +31,7 @@ class ExcerptReader {
   const int64_t excerpt_samples_;
   const int64_t whole_samples_;
   const bool can_skip_;
+  const std::string audio_name_;
   // The scout looks ahead for silence, so that the reader seldom has to turn back.
   SampleReader scout_;
   SampleReader reader_;

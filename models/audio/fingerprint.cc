@@ -21,8 +21,16 @@ constexpr int kRateHz = 11025;
 constexpr size_t kMaxPieceSamples = 20 * kSampleRateHz;
 constexpr size_t kMinWords = 24;
 constexpr size_t kMaxPieces = 3;
-// Copies are trimmed a little differently where a fade-out sinks into silence.
-constexpr ptrdiff_t kMaxShiftWords = 24;
+// Of sounds that are heard whole, and so from the same start unless one has a lead-in.
+constexpr ptrdiff_t kMaxShiftWords = 100;
+constexpr ptrdiff_t kMaxLengthGapWords = 24;
+// Between the start of a song that is just too long to be heard whole, and its first excerpt.
+constexpr ptrdiff_t kMaxOpeningShiftWords = 12;
+// Of one piece, and of all together.
+constexpr ptrdiff_t kMinOverlapWords = 12;
+constexpr ptrdiff_t kMinEvidenceWords = 56;
+// One piece may be this far off where the others agree.
+constexpr double kPieceMatchBelow = 0.25;
 
 constexpr double kMatchBelow = 0.16;
 // Against itself a second later. Music differs by 0.3 or more, and a drone by next to nothing.
@@ -84,6 +92,72 @@ std::vector<Words> Pieces(const std::string& bytes) {
   return pieces;
 }
 
+ptrdiff_t Overlap(const Words& a, const Words& b, ptrdiff_t shift) {
+  return shift < 0 ? std::min(std::ssize(a), std::ssize(b) + shift)
+                   : std::min(std::ssize(a) - shift, std::ssize(b));
+}
+
+double LeastDifference(const Words& a, const Words& b, ptrdiff_t first_shift,
+                       ptrdiff_t last_shift) {
+  double least = 1;
+  for (ptrdiff_t shift = first_shift; shift <= last_shift; ++shift)
+    least = std::min(least, DifferingShare(a, b, shift));
+  return least;
+}
+
+double PieceDifference(const Words& a, const Words& b) {
+  const auto [shorter, longer] = std::minmax({std::ssize(a), std::ssize(b)});
+  // A short clip is not a copy of the song that it was cut from.
+  if (longer - shorter > kMaxLengthGapWords) return 1;
+  const ptrdiff_t reach = std::clamp(shorter - kMinEvidenceWords, shorter / 3, kMaxShiftWords);
+  return LeastDifference(a, b, -reach, reach);
+}
+
+double OpeningDifference(const Words& whole, const Words& excerpt) {
+  return whole.size() < 2 * excerpt.size()
+             ? 1
+             : LeastDifference(whole, excerpt, 0, kMaxOpeningShiftWords);
+}
+
+// Three excerpts lie evenly over a sound. In a copy with another start or end, each is shifted, and
+// the shifts lie on a line. All pieces that still overlap on some such line must agree, and at
+// least two must overlap, so that a shared intro or sample is not enough.
+double SpreadDifference(const std::vector<Words>& ours, const std::vector<Words>& theirs) {
+  struct Evidence {
+    ptrdiff_t words = 0;
+    double share = 0;
+  };
+  const auto evidence = [&](size_t piece, ptrdiff_t shift) -> Evidence {
+    const ptrdiff_t words = Overlap(ours[piece], theirs[piece], shift);
+    if (words < kMinOverlapWords) return {};
+    // The line's shifts are not whole numbers of words.
+    const ptrdiff_t slack = piece == 2 ? 1 : 0;
+    return {words, LeastDifference(ours[piece], theirs[piece], shift - slack, shift + slack)};
+  };
+  const ptrdiff_t reach = std::ssize(ours[1]);
+  double least = 1;
+  for (ptrdiff_t shift = -reach; shift <= reach; ++shift) {
+    const Evidence middle = evidence(1, shift);
+    if (middle.words == 0) continue;
+    if (middle.share >= kPieceMatchBelow) {
+      least = std::min(least, middle.share);
+      continue;
+    }
+    for (ptrdiff_t slope = -reach; slope <= reach; ++slope) {
+      const Evidence first = evidence(0, shift - slope);
+      const Evidence last = evidence(2, shift + slope);
+      const ptrdiff_t words = first.words + middle.words + last.words;
+      if (words == middle.words || words < kMinEvidenceWords) continue;
+      const double worst = std::max(first.share, last.share);
+      const double mean =
+          (first.words * first.share + middle.words * middle.share + last.words * last.share) /
+          words;
+      least = std::min(least, worst < kPieceMatchBelow ? mean : worst);
+    }
+  }
+  return least;
+}
+
 }  // namespace
 
 Fingerprint Fingerprint::Of(const Sound& sound, const Excerpting& heard_as) {
@@ -102,22 +176,17 @@ Fingerprint Fingerprint::Of(const Sound& sound, const Excerpting& heard_as) {
 }
 
 double Fingerprint::Difference(const Fingerprint& other) const {
-  const std::vector<Words> ours = Pieces(bytes_);
-  const std::vector<Words> theirs = Pieces(other.bytes_);
-  if (ours.empty() || ours.size() != theirs.size()) return 1;
+  std::vector<Words> ours = Pieces(bytes_);
+  std::vector<Words> theirs = Pieces(other.bytes_);
+  if (ours.size() > theirs.size()) std::swap(ours, theirs);
+  if (ours.empty()) return 1;
+  if (ours.size() == kMaxPieces) return SpreadDifference(ours, theirs);
+  if (ours.size() == 1 && theirs.size() == kMaxPieces)
+    return OpeningDifference(ours.front(), theirs.front());
+  if (ours.size() != theirs.size()) return 1;
   double sum = 0;
-  for (size_t piece = 0; piece < ours.size(); ++piece) {
-    const auto [shorter, longer] =
-        std::minmax({std::ssize(ours[piece]), std::ssize(theirs[piece])});
-    // A short clip is not a copy of the song that it was cut from.
-    if (longer - shorter > kMaxShiftWords) return 1;
-    double best = 1;
-    const ptrdiff_t reach = std::min(kMaxShiftWords, shorter / 3);
-    for (ptrdiff_t shift = -reach; shift <= reach; ++shift) {
-      best = std::min(best, DifferingShare(ours[piece], theirs[piece], shift));
-    }
-    sum += best;
-  }
+  for (size_t piece = 0; piece < ours.size(); ++piece)
+    sum += PieceDifference(ours[piece], theirs[piece]);
   return sum / ours.size();
 }
 

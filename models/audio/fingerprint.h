@@ -21,8 +21,9 @@ class Fingerprint {
   // Pieces one after another: a byte that counts the piece's 32-bit words, then those words.
   const std::string& bytes() const { return bytes_; }
 
-  // The share of bits that differ at the best alignment: near 0 for one recording, 0.3 to 0.5 for
-  // two, and 1 when they cannot be compared.
+  // The share of bits that differ at the best alignment: near 0 for one recording, 0.25 to 0.5 for
+  // two, and 1 when they cannot be compared. Their starts may be about 10 s apart, or their ends 13
+  // s.
   double Difference(const Fingerprint& other) const;
   bool Matches(const Fingerprint& other) const;
 

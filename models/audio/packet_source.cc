@@ -13,6 +13,7 @@ namespace akin {
 namespace {
 
 constexpr size_t kMaxKeptBytes = 48 << 20;
+constexpr size_t kMaxEmbeddedSheetBytes = 256 << 10;
 constexpr size_t kOverheadBytesPerPacket = 320;
 constexpr double kMaxPacketSeconds = 60;
 // A last packet that is shorter cannot put the length out by much.
@@ -49,7 +50,12 @@ absl::StatusOr<std::unique_ptr<PacketSource>> PacketSource::Open(int fd,
 }
 
 absl::Status PacketSource::Survey() {
-  info_.tags = survey_->ReadTags();
+  const FileTags tags = survey_->ReadTags();
+  info_.tags = tags.ToAttributes();
+  if (const std::vector<std::string> sheets = tags.Find("CUESHEET");
+      !sheets.empty() && sheets.front().size() <= kMaxEmbeddedSheetBytes) {
+    info_.cue_sheet = sheets.front();
+  }
   const AVCodecParameters& codec = *stream().codecpar;
   const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> hash(XXH3_createState(),
                                                                       XXH3_freeState);
@@ -63,7 +69,11 @@ absl::Status PacketSource::Survey() {
     XXH3_128bits_update(hash.get(), bytes.data(), bytes.size());
   };
   FfmpegPtr<AVPacket> first = survey_->Next();
-  if (first == nullptr) return InvalidArgument("the file holds no audio data");
+  AKIN_RETURN_IF_ERROR(survey_->CheckIsNotEncrypted(first.get()));
+  if (first == nullptr) {
+    AKIN_RETURN_IF_ERROR(OpenDecoder(stream()).status());
+    return InvalidArgument("the file holds no audio data");
+  }
   start_hash();
   flac_ = FlacFrames::Find(fd_, *survey_, *first, [&](absl::string_view piece) {
     add_to_hash(piece);

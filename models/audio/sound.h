@@ -34,6 +34,8 @@ struct SourceInfo {
   double duration_seconds = 0;
   // 16 bytes that depend on the audio packets alone, so retagging does not change them.
   std::string audio_hash;
+  // The text of one that is embedded in it.
+  std::string cue_sheet = {};
 };
 
 // Equal for the same stretch of the same audio packets, whatever the file's name and tags.

@@ -22,10 +22,12 @@ AKIN_VECTOR_LOOPS void Quantise(const float* values, std::span<const float> orig
 
 AKIN_VECTOR_LOOPS void ScoreAll(HubCorrection correction, const uint32_t* distances,
                                 DistanceSpread a, std::span<const DistanceSpread> others,
-                                DistanceSpread typical, float* __restrict scores) {
+                                DistanceSpread typical, float reach_share,
+                                float* __restrict scores) {
   if (correction == HubCorrection::kReach) {
     for (size_t i = 0; i < others.size(); ++i) {
-      scores[i] = ReachScore(static_cast<int32_t>(distances[i]), a, others[i], typical);
+      scores[i] =
+          ReachScore(static_cast<int32_t>(distances[i]), a, others[i], typical, reach_share);
     }
   } else {
     for (size_t i = 0; i < others.size(); ++i) {
@@ -44,6 +46,7 @@ absl::StatusOr<DescriptorSpace> DescriptorSpace::FromProto(const v1::DescriptorS
                           ? HubCorrection::kReach
                           : HubCorrection::kStandardScore;
   space.origin_.assign(proto.origin().begin(), proto.origin().end());
+  if (proto.reach_share() != 0) space.reach_share_ = proto.reach_share();
   space.step_ = proto.step();
   space.typical_distance_ = proto.typical_distance();
   space.typical_deviation_ = proto.typical_deviation();
@@ -52,7 +55,7 @@ absl::StatusOr<DescriptorSpace> DescriptorSpace::FromProto(const v1::DescriptorS
       !v1::DescriptorSpace::HubCorrection_IsValid(proto.hub_correction()) ||
       space.dimensions() != dimensions || dimensions > kMaxDimensions ||
       !AllFinite(space.origin_) || !positive(space.step_) || !positive(space.typical_distance_) ||
-      !positive(space.typical_deviation_)) {
+      !positive(space.typical_deviation_) || !(space.reach_share_ > 0 && space.reach_share_ <= 1)) {
     return DataLoss("damaged model: an impossible descriptor space");
   }
   return space;
@@ -61,7 +64,10 @@ absl::StatusOr<DescriptorSpace> DescriptorSpace::FromProto(const v1::DescriptorS
 void DescriptorSpace::ToProto(v1::DescriptorSpace& proto) const {
   proto.set_metric(metric_ == Metric::kL1 ? v1::DescriptorSpace::L1 : v1::DescriptorSpace::COSINE);
   proto.mutable_origin()->Assign(origin_.begin(), origin_.end());
-  if (correction_ == HubCorrection::kReach) proto.set_hub_correction(v1::DescriptorSpace::REACH);
+  if (correction_ == HubCorrection::kReach) {
+    proto.set_hub_correction(v1::DescriptorSpace::REACH);
+    proto.set_reach_share(reach_share_);
+  }
   proto.set_step(step_);
   proto.set_typical_distance(typical_distance_);
   proto.set_typical_deviation(typical_deviation_);
@@ -114,7 +120,7 @@ void DescriptorSpace::CodeDistances(ByteRows queries, ByteRows rows, uint32_t* o
 
 void DescriptorSpace::Scores(const uint32_t* distances, const DistanceSpread& a,
                              std::span<const DistanceSpread> others, float* scores) const {
-  ScoreAll(correction_, distances, a, others, typical_spread(), scores);
+  ScoreAll(correction_, distances, a, others, typical_spread(), reach_share_, scores);
 }
 
 }  // namespace akin

@@ -52,8 +52,9 @@ class DescriptorSpace {
 
   // What ranks neighbours. All is in units of CodeDistance.
   float Score(float distance, const DistanceSpread& a, const DistanceSpread& b) const {
-    return correction_ == HubCorrection::kReach ? ReachScore(distance, a, b, typical_spread())
-                                                : StandardScore(distance, a, b);
+    return correction_ == HubCorrection::kReach
+               ? ReachScore(distance, a, b, typical_spread(), reach_share_)
+               : StandardScore(distance, a, b);
   }
 
   // Score for each of `distances`, from `a` to the track at the same place in `others`.
@@ -80,6 +81,7 @@ class DescriptorSpace {
 
   Metric metric_ = Metric::kL1;
   HubCorrection correction_ = HubCorrection::kStandardScore;
+  float reach_share_ = 0.75F;
   std::vector<float> origin_;
   float step_ = 1;
   float typical_distance_ = 0;

@@ -46,13 +46,12 @@ inline DistanceSpread SpreadOf(size_t count, double sum, double sum_of_squares,
   return track.mean - 1.75F * std::sqrt(track.variance);
 }
 
-// Takes off most of each end's reach. Hubs are
-// made in that tail, so this leaves fewer of them at the same precision. Both constants were chosen
-// on the train and valid rows of gtzan6.
+// Takes off `share` of each end's reach. Hubs are made in that tail, so this leaves fewer of them
+// at the same precision.
 [[gnu::always_inline]] inline float ReachScore(float distance, const DistanceSpread& a,
                                                const DistanceSpread& b,
-                                               const DistanceSpread& typical) {
-  float penalty = 0.75F * (2 * Reach(typical) - Reach(a) - Reach(b));
+                                               const DistanceSpread& typical, float share) {
+  float penalty = share * (2 * Reach(typical) - Reach(a) - Reach(b));
   // Copies shorten each other's reach in a small library, and must still come first.
   const float nearness = distance / (0.15F * typical.mean);
   penalty *= penalty > 0 && nearness < 1 ? nearness : 1;

@@ -45,6 +45,7 @@ class Spectra {
 
   explicit Spectra(const Sound& sound) : sound_(sound) {}
 
+  const Sound& sound() const { return sound_; }
   const std::vector<Matrix>& Mel(const MelSpectrogram& mel) { return Fourier(mel).bands; }
   const std::vector<Matrix>& LogScattering(const Scattering& scattering);
   // Those of which the statistics are taken.

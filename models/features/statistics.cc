@@ -108,17 +108,6 @@ void AppendGeometricBins(std::span<const float> values, double first, double las
   }
 }
 
-// From one row of FluctuationPower, scaled to 1 at no lag.
-Values Autocorrelation(std::span<const float> power) {
-  AlignedVector<float> even(kRhythmFftSize);
-  for (size_t i = 0; i < even.size(); ++i) even[i] = power[std::min(i, even.size() - i)];
-  AlignedVector<Complex> lags(power.size());
-  RealFft(kRhythmFftSize, even, lags);
-  Values correlation;
-  for (const Complex& lag : lags) correlation.push_back(lag.real() / (lags[0].real() + 1e-3F));
-  return correlation;
-}
-
 // Bins of 15.6 Hz: about an octave each, from 94 Hz to 6.3 kHz.
 constexpr std::array<size_t, 7> kOctaveEdges = {6, 16, 32, 64, 128, 240, 400};
 
@@ -200,7 +189,9 @@ Values RhythmStatistics(Excerpts mel) {
   }
   const Matrix onset_power = FluctuationPower(onsets);
   for (size_t c = 0; c < onset_power.rows(); ++c) {
-    const Values correlation = Autocorrelation(onset_power.row(c));
+    Values correlation = Autocorrelation(onset_power.row(c));
+    const float at_no_lag = correlation.front() + 1e-3F;
+    for (float& value : correlation) value /= at_no_lag;
     // From 0.13 to 4 s: finely for the tempo, and coarsely for regularity at any tempo.
     for (const int count : {20, 4}) {
       AppendGeometricBins(

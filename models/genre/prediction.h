@@ -28,9 +28,10 @@ struct GenrePrediction {
 
   bool operator==(const GenrePrediction&) const = default;
 
+  bool IsMusic() const { return genres.empty() || music_probability > 0.5F; }
   // Unless the best genre is more likely right than wrong, and the sound is music.
   bool IsUnsure() const {
-    return genres.empty() || genres.front().probability <= 0.5F || music_probability <= 0.5F;
+    return genres.empty() || genres.front().probability <= 0.5F || !IsMusic();
   }
   // Empty when unsure.
   std::string SureGenre() const { return IsUnsure() ? "" : genres.front().name; }

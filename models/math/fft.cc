@@ -1,5 +1,6 @@
 #include "models/math/fft.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdlib>
@@ -102,6 +103,16 @@ AKIN_VECTOR_LOOPS void CompleteSpectrum(size_t size, AlignedVector<Complex>& bin
 void InverseFft(size_t size, AlignedVector<Complex>& bins, AlignedVector<Complex>& samples) {
   thread_local std::array<Plan, kExponents> plans;
   plans.at(std::countr_zero(size)).Run(true, size, bins.data(), samples.data());
+}
+
+std::vector<float> Autocorrelation(std::span<const float> power) {
+  AlignedVector<float> even(2 * (power.size() - 1));
+  for (size_t i = 0; i < even.size(); ++i) even[i] = power[std::min(i, even.size() - i)];
+  AlignedVector<Complex> lags(power.size());
+  RealFft(even.size(), even, lags);
+  std::vector<float> correlation(lags.size());
+  std::ranges::transform(lags, correlation.begin(), [](const Complex& lag) { return lag.real(); });
+  return correlation;
 }
 
 std::vector<float> HannWindow(size_t size) {

@@ -20,6 +20,9 @@ void RealFft(size_t size, AlignedVector<float>& samples, AlignedVector<Complex>&
 void CompleteSpectrum(size_t size, AlignedVector<Complex>& bins);
 void InverseFft(size_t size, AlignedVector<Complex>& bins, AlignedVector<Complex>& samples);
 
+// From the size / 2 + 1 bins of a power spectrum: as many lags, each multiplied by the size.
+std::vector<float> Autocorrelation(std::span<const float> power);
+
 // A periodic Hann window.
 std::vector<float> HannWindow(size_t size);
 

@@ -6,9 +6,11 @@ akin_folder(models/training/neural USES models/neural models/training/files
 akin_folder(models/training/mcrbm USES models/training/corpus)
 akin_folder(models/training/embedding USES models/training/corpus models/training/neural)
 akin_folder(models/training/genre USES models/training/corpus models/training/neural)
+akin_folder(models/training/traits USES models/training/corpus models/training/neural)
 akin_folder(models/training/evaluation USES models/training/genre)
 akin_folder(models/training/reports USES models/training/evaluation
             PRIVATE nlohmann_json::nlohmann_json PNG::PNG)
 akin_folder(models/training PROGRAM akin-train
             USES models/training/embedding models/training/mcrbm models/training/reports
+                 models/training/traits
             PUBLIC CLI11::CLI11)

@@ -17,7 +17,7 @@ struct GenreSettings;
 // Set by the subcommand that was called.
 using Action = std::function<absl::Status()>;
 
-// `default`, `genres`, `vary` and `excerpts`.
+// `default`, `genres`, `traits`, `vary` and `excerpts`.
 void AddNetworkCommands(CLI::App& app, Action& action);
 // `mcrbm`, `bottleneck` and `filters`.
 void AddPaperCommands(CLI::App& app, Action& action);

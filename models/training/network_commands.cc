@@ -3,6 +3,7 @@
 #include "models/training/embedding/varied_music.h"
 #include "models/training/restate_excerpts.h"
 #include "models/training/train_genres.h"
+#include "models/training/train_traits.h"
 
 namespace akin {
 namespace {
@@ -63,6 +64,19 @@ void AddGenres(CLI::App& app, Action& action) {
   command.callback([job, &action] { action = [job] { return TrainGenres(*job); }; });
 }
 
+void AddTraits(CLI::App& app, Action& action) {
+  const auto job = std::make_shared<TraitsJob>();
+  CLI::App& command =
+      *app.add_subcommand("traits", "Train tempo, key and mood on the default's network");
+  command.add_option("LABELS", job->tables, "CSVs with bpm, key, energy, valence or instrumental")
+      ->required();
+  AddOutput(command, job->output);
+  command.add_option("--from", job->start, "The default model (default: the shipped one)");
+  command.add_option("--seed", job->seed, "The same seed gives the same model");
+  AddThreads(command, job->threads);
+  command.callback([job, &action] { action = [job] { return TrainTraits(*job); }; });
+}
+
 void AddVary(CLI::App& app, Action& action) {
   const auto job = std::make_shared<VaryJob>();
   CLI::App& command =
@@ -91,6 +105,7 @@ void AddExcerpts(CLI::App& app, Action& action) {
 void AddNetworkCommands(CLI::App& app, Action& action) {
   AddEmbedding(app, action);
   AddGenres(app, action);
+  AddTraits(app, action);
   AddVary(app, action);
   AddExcerpts(app, action);
 }

@@ -32,15 +32,17 @@ constexpr size_t kArtistFolds = 4;
 absl::StatusOr<MaterialFiles> ListGenreFiles(const GenresJob& job,
                                              std::map<fs::path, size_t>& sources) {
   MaterialFiles files;
+  std::map<fs::path, Label> known;
   size_t left_out = 0;
   for (size_t source = 0; source < job.labelled.size(); ++source) {
     AKIN_ASSIGN_OR_RETURN(std::vector<Label> labels, ReadGenreLabels({job.labelled[source]}));
     const bool has_splits = HasSplits(labels);
     for (Label& label : labels) {
-      if (!job.all_rows &&
-          (label.split == Split::kTest || (has_splits && label.split == Split::kNone))) {
+      AKIN_ASSIGN_OR_RETURN(const bool is_new, AddLabel(label, known));
+      if (!job.all_rows && IsLeftOut(label, has_splits)) {
         ++left_out;
-      } else if (sources.emplace(label.path, source).second) {
+      } else if (is_new) {
+        sources[label.path] = source;
         label.cells[kGenre.name] = label.tags[kGenre].text;
         files.music.push_back(std::move(label));
       }

@@ -28,7 +28,8 @@ absl::StatusOr<std::vector<TimeRange>> AskWhatToHear(const Wire& wire, const Sou
                                                      std::set<Excerpting>& excerptings) {
   v1::DecoderReport report;
   v1::DecoderReport::Survey& survey = *report.mutable_survey();
-  for (const Attribute& attribute : kAttributes) survey.add_tags(info.tags[attribute].ToString());
+  for (const Attribute& attribute : kAttributes) survey.add_tags(info.tags[attribute].Packed());
+  survey.set_cue_sheet(info.cue_sheet);
   survey.set_duration_seconds(info.duration_seconds);
   survey.set_audio_hash(info.audio_hash);
   AKIN_RETURN_IF_ERROR(wire.Send(report));

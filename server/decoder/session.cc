@@ -27,10 +27,12 @@ absl::StatusOr<SourceInfo> InfoOf(const v1::DecoderReport::Survey& survey) {
       survey.tags_size() != kAttributes.size() || survey.audio_hash().size() != kAudioHashBytes) {
     return Nonsense();
   }
-  SourceInfo info{{}, survey.duration_seconds(), survey.audio_hash()};
+  SourceInfo info{{}, survey.duration_seconds(), survey.audio_hash(), survey.cue_sheet()};
   for (const Attribute& attribute : kAttributes) {
-    if (attribute.source == Attribute::kTag)
-      info.tags[attribute] = Value::OfTag(attribute, survey.tags(attribute.index()));
+    if (attribute.source != Attribute::kTag) continue;
+    const Value unchecked = Value::OfPacked(survey.tags(attribute.index()));
+    Value& tag = info.tags[attribute] = Value::OfTag(attribute, unchecked.text);
+    if (attribute.type == Attribute::kNames) tag.SetNames(unchecked.listed);
   }
   return info;
 }

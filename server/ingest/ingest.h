@@ -9,7 +9,7 @@
 namespace akin {
 
 // Rises when a release reads files' tags or times better, so that each is sent once more.
-inline constexpr int kSurveyVersion = 1;
+inline constexpr int kSurveyVersion = 2;
 
 // intake.cc
 absl::StatusOr<v1::AddResponse> Add(Library& library, const v1::AddRequest::Header& header,
@@ -24,6 +24,11 @@ absl::StatusOr<v1::MarkSourcesResponse> MarkSources(Library& library,
                                                     const v1::MarkSourcesRequest& request);
 absl::StatusOr<v1::DeleteTracksResponse> DeleteSources(Library& library,
                                                        const v1::DeleteSourcesRequest& request);
+absl::StatusOr<v1::MoveSourcesResponse> MoveSources(Library& library,
+                                                    const v1::MoveSourcesRequest& request);
+absl::StatusOr<v1::ScanRules> GetScanRules(Library& library,
+                                           const v1::GetScanRulesRequest& request);
+absl::StatusOr<v1::ScanRules> SetScanRules(Library& library, const v1::ScanRules& rules);
 
 // edits.cc
 absl::StatusOr<v1::EditTagsResponse> EditTags(Library& library, const v1::EditTagsRequest& request);

@@ -1,8 +1,10 @@
 #include <algorithm>
 
 #include "common/limits.h"
+#include "common/text.h"
 #include "models/audio/decode.h"
 #include "server/ingest/ingest.h"
+#include "server/ingest/sheets.h"
 #include "server/library/messages.h"
 #include "storage/arrival.h"
 #include "storage/changes.h"
@@ -16,43 +18,53 @@ constexpr double kMaxDriftSeconds = 0.05;
 // A track on its way in.
 struct Entry {
   NewTrack track;
-  TimeRange range;
-  // What a cut says in place of the file's tags.
-  TagEdits cut_tags;
   absl::Status failure;
 };
 
-absl::StatusOr<std::vector<Entry>> ParseEntries(const v1::AddRequest::Header& header) {
+// What an Add's header says of the file's tracks.
+struct Division {
+  // None for one track.
+  std::vector<Cut> cuts;
+  TagEdits sheet_tags;
+  TagEdits edits;
+};
+
+absl::StatusOr<Division> ParseDivision(const v1::AddRequest::Header& header) {
   AKIN_RETURN_IF_ERROR(CheckSize("cuts", header.cuts_size(), kMaxCuts));
-  AKIN_ASSIGN_OR_RETURN(const TagEdits edits, ParseEdits(header.tags()));
-  std::vector<Entry> entries(std::max(header.cuts_size(), 1));
-  for (Entry& entry : entries) entry.track.edits = edits;
-  for (int i = 0; i < header.cuts_size(); ++i) {
-    NewTrack& track = entries[i].track;
-    track.number = header.cuts(i).number();
-    AKIN_ASSIGN_OR_RETURN(entries[i].range, ParseRange(header.cuts(i).range()));
-    AKIN_ASSIGN_OR_RETURN(entries[i].cut_tags, ParseEdits(header.cuts(i).tags()));
-    for (const Attribute& tag : kAttributes) {
-      if (tag.is_of_one_song && !entries[i].cut_tags[tag]) entries[i].cut_tags[tag] = Value();
-    }
-    if (track.number < 1 ||
-        (i > 0 && (track.number <= entries[i - 1].track.number ||
-                   entries[i].range.start_seconds < entries[i - 1].range.end_seconds))) {
+  Division division;
+  AKIN_ASSIGN_OR_RETURN(division.edits, ParseEdits(header.tags()));
+  AKIN_ASSIGN_OR_RETURN(division.sheet_tags, ParseEdits(header.sheet_tags()));
+  Cut before{0, {0, 0}, {}};
+  for (const v1::Cut& message : header.cuts()) {
+    Cut& cut = division.cuts.emplace_back();
+    cut.number = message.number();
+    AKIN_ASSIGN_OR_RETURN(cut.range, ParseRange(message.range()));
+    AKIN_ASSIGN_OR_RETURN(cut.tags, ParseEdits(message.tags()));
+    if (cut.number <= before.number || cut.range.start_seconds < before.range.end_seconds)
       return InvalidArgument("cuts must be numbered upwards from 1, and must not overlap");
-    }
+    before = cut;
   }
-  return entries;
+  return division;
+}
+
+Attributes OwnTags(const Cut& cut, Attributes of_file, const TagEdits& sheet_tags) {
+  for (const Attribute& tag : kAttributes) {
+    if (cut.number > 0 && tag.is_of_one_song) of_file[tag] = {};
+    if (cut.number == 0 && !of_file[tag].is_known())
+      of_file[tag] = sheet_tags[tag].value_or(Value());
+  }
+  Apply(cut.tags, of_file);
+  return of_file;
 }
 
 // One call of Add.
 class Intake {
  public:
-  Intake(Library& library, const v1::AddRequest::Header& header, Source source,
-         std::vector<Entry> entries)
+  Intake(Library& library, const v1::AddRequest::Header& header, Source source, Division division)
       : library_(library),
         header_(header),
         source_(std::move(source)),
-        entries_(std::move(entries)) {}
+        division_(std::move(division)) {}
 
   absl::StatusOr<v1::AddResponse> Run(const Upload& upload) {
     absl::Status status = upload(
@@ -78,13 +90,18 @@ class Intake {
     AKIN_RETURN_IF_ERROR(LookAround(*snapshot));
     std::vector<TimeRange> stretches;
     if (response_.outcome() == v1::AddResponse::UNDECIDED) return stretches;
-    for (Entry& entry : entries_) {
+    if (header_.follow_sheets()) ChooseSheet(info);
+    if (division_.cuts.empty()) division_.cuts.emplace_back();
+    entries_.resize(division_.cuts.size());
+    for (size_t i = 0; i < entries_.size(); ++i) {
+      Entry& entry = entries_[i];
       NewTrack& track = entry.track;
-      const TimeRange& range = entry.range;
+      const TimeRange& range = division_.cuts[i].range;
+      track.number = division_.cuts[i].number;
+      track.edits = division_.edits;
       entry.failure = CheckStart(range, info);
       if (!entry.failure.ok()) continue;
-      track.own = info.tags;
-      Apply(entry.cut_tags, track.own);
+      track.own = OwnTags(division_.cuts[i], info.tags, division_.sheet_tags);
       track.own[kDuration].number =
           std::min(range.end_seconds, info.duration_seconds) - range.start_seconds;
       track.start_seconds = range.start_seconds;
@@ -96,6 +113,23 @@ class Intake {
       }
     }
     return stretches;
+  }
+
+  // The caller's cuts if they describe the audio, or else those that are embedded in it.
+  void ChooseSheet(const SourceInfo& info) {
+    std::vector<Cut>& cuts = division_.cuts;
+    if (!cuts.empty()) {
+      const absl::Status fit = CheckDescribes(cuts, info, was_cut_);
+      if (fit.ok()) return;
+      response_.add_unused_sheets(
+          absl::StrCat("the cue sheet beside it is not used: ", fit.message()));
+    }
+    const absl::StatusOr<std::vector<Cut>> embedded = EmbeddedCuts(info, was_cut_);
+    if (!embedded.ok()) {
+      response_.add_unused_sheets(
+          absl::StrCat("the cue sheet in it is not used: ", embedded.status().message()));
+    }
+    cuts = embedded.value_or(std::vector<Cut>());
   }
 
   // During a reindex, the present models and the next each hear what they ask for.
@@ -110,6 +144,7 @@ class Intake {
   // Finds the outcome as far as the audio's hash tells it.
   absl::Status LookAround(const CatalogueReader& catalogue) {
     AKIN_ASSIGN_OR_RETURN(const std::vector<Track> tracks, catalogue.TracksOf(source_.name));
+    was_cut_ = std::ranges::any_of(tracks, [](const Track& track) { return track.number > 0; });
     if (!tracks.empty()) {
       response_.set_outcome(v1::AddResponse::UPDATED);
       AKIN_ASSIGN_OR_RETURN(const Source before, SourceOf(catalogue, tracks.front()));
@@ -207,7 +242,9 @@ class Intake {
     if (response_.outcome() == v1::AddResponse::UNDECIDED) return absl::OkStatus();
 
     Placed placed;
+    std::optional<SourceName> twin;
     const auto write = [&](CatalogueWriter& catalogue, TrackChanges& changes) -> absl::Status {
+      AKIN_ASSIGN_OR_RETURN(twin, catalogue.read().FindTwin(source_.name, source_.audio_hash));
       AKIN_ASSIGN_OR_RETURN(placed, PutSource(catalogue, arrival, changes));
       return absl::OkStatus();
     };
@@ -215,6 +252,10 @@ class Intake {
     response_.set_removed_count(placed.gone_missing_count);
     if (placed.is_all_new && header_.follow_audio()) response_.set_outcome(v1::AddResponse::ADDED);
     if (placed.has_moved) response_.set_outcome(v1::AddResponse::MOVED);
+    if (twin && response_.outcome() == v1::AddResponse::ADDED) {
+      response_.mutable_twin()->set_origin(ToValidUtf8(twin->origin));
+      response_.mutable_twin()->set_uri(ToValidUtf8(twin->uri));
+    }
     for (const Track& track : placed.tracks) ToMessage(track, *response_.add_tracks());
     return absl::OkStatus();
   }
@@ -230,6 +271,8 @@ class Intake {
   Library& library_;
   const v1::AddRequest::Header& header_;
   Source source_;
+  Division division_;
+  bool was_cut_ = false;
   std::vector<Entry> entries_;
   std::vector<Entry*> unheard_;  // One for each stretch that Choose asked for.
   v1::AddResponse response_;
@@ -242,12 +285,14 @@ absl::StatusOr<v1::AddResponse> Add(Library& library, const v1::AddRequest::Head
   AKIN_ASSIGN_OR_RETURN(SourceName name, ParseSource(header.source()));
   if (name.uri.empty()) return InvalidArgument("the URI is empty");
   AKIN_RETURN_IF_ERROR(CheckLength("stamp", header.stamp(), kMaxStampBytes));
+  AKIN_RETURN_IF_ERROR(CheckLength("content", header.content(), kMaxStampBytes));
   AKIN_RETURN_IF_ERROR(CheckLength("URI", header.displaced_uri(), kMaxUriBytes));
   AKIN_RETURN_IF_ERROR(CheckSize("earlier URIs", header.moved_from_size(), kMaxEarlierUris));
   AKIN_RETURN_IF_ERROR(library.CheckModelsAreSound());
-  AKIN_ASSIGN_OR_RETURN(std::vector<Entry> entries, ParseEntries(header));
-  return Intake(library, header, {std::move(name), header.stamp(), "", "", kSurveyVersion},
-                std::move(entries))
+  AKIN_ASSIGN_OR_RETURN(Division division, ParseDivision(header));
+  return Intake(library, header,
+                {std::move(name), header.stamp(), "", "", kSurveyVersion, false, header.content()},
+                std::move(division))
       .Run(upload);
 }
 

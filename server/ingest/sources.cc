@@ -3,6 +3,7 @@
 #include "server/ingest/ingest.h"
 #include "server/library/messages.h"
 #include "storage/changes.h"
+#include "storage/relocation.h"
 
 namespace akin {
 namespace {
@@ -11,7 +12,11 @@ void Judge(const SourceSummary& found, const std::string& stamp,
            v1::CheckSourcesResponse::Verdict& verdict) {
   const Source& source = found.source;
   verdict.set_track_count(found.present_count);
-  if (stamp.empty() || source.stamp != stamp) return;
+  if (stamp.empty() || source.stamp != stamp) {
+    if (MayKeepContent(source) && source.survey_version == kSurveyVersion)
+      verdict.set_content(ToValidUtf8(source.content));
+    return;
+  }
   if (!source.failure.empty()) {
     verdict.set_is_current(true);
     verdict.set_failure(ToValidUtf8(source.failure));
@@ -34,6 +39,16 @@ absl::StatusOr<Mark> ParseMark(v1::MarkSourcesRequest::Mark mark) {
     default:
       return InvalidArgument("there is no mark numbered ", mark);
   }
+}
+
+// Checks all of it that may be stored.
+absl::StatusOr<SourceName> NameOf(const std::string& origin,
+                                  const v1::CheckSourcesRequest::File& file) {
+  AKIN_RETURN_IF_ERROR(CheckLength("origin", origin, kMaxOriginBytes));
+  AKIN_RETURN_IF_ERROR(CheckLength("URI", file.uri(), kMaxUriBytes));
+  AKIN_RETURN_IF_ERROR(CheckLength("stamp", file.stamp(), kMaxStampBytes));
+  AKIN_RETURN_IF_ERROR(CheckLength("failure", file.failure(), kMaxTagBytes));
+  return SourceName{origin, file.uri()};
 }
 
 }  // namespace
@@ -88,8 +103,11 @@ absl::StatusOr<v1::MarkSourcesResponse> MarkSources(Library& library,
   AKIN_ASSIGN_OR_RETURN(const Mark mark, ParseMark(request.mark()));
   const auto write = [&](CatalogueWriter& catalogue, TrackChanges& changes) -> absl::Status {
     for (const v1::CheckSourcesRequest::File& file : request.files()) {
+      AKIN_ASSIGN_OR_RETURN(const SourceName name, NameOf(request.origin(), file));
+      if (mark == Mark::kUnreadable && !file.failure().empty())
+        AKIN_RETURN_IF_ERROR(PutFailure(catalogue, name, file.stamp(), file.failure()));
       AKIN_RETURN_IF_ERROR(
-          MarkSource(catalogue, {request.origin(), file.uri()}, file.stamp(), mark, changes));
+          MarkSource(catalogue, name, file.stamp(), mark, changes, file.content()));
     }
     return absl::OkStatus();
   };
@@ -111,6 +129,43 @@ absl::StatusOr<v1::DeleteTracksResponse> DeleteSources(Library& library,
   v1::DeleteTracksResponse response;
   response.set_deleted_count(static_cast<int>(changes.forgotten.size()));
   return response;
+}
+
+absl::StatusOr<v1::MoveSourcesResponse> MoveSources(Library& library,
+                                                    const v1::MoveSourcesRequest& request) {
+  AKIN_ASSIGN_OR_RETURN(const SourceName from, ParseSource(request.from()));
+  AKIN_ASSIGN_OR_RETURN(const SourceName to, ParseSource(request.to()));
+  v1::MoveSourcesResponse response;
+  const auto write = [&](CatalogueWriter& catalogue, TrackChanges& changes) -> absl::Status {
+    AKIN_ASSIGN_OR_RETURN(const Relocated counts, Relocate(catalogue, from, to, changes));
+    response.set_moved_count(counts.moved_count);
+    response.set_merged_count(counts.merged_count);
+    response.set_left_count(counts.left_count);
+    return absl::OkStatus();
+  };
+  AKIN_RETURN_IF_ERROR(library.Write(write).status());
+  return response;
+}
+
+absl::StatusOr<v1::ScanRules> GetScanRules(Library& library,
+                                           const v1::GetScanRulesRequest& request) {
+  AKIN_ASSIGN_OR_RETURN(const auto snapshot, library.Read());
+  AKIN_ASSIGN_OR_RETURN(const std::string stored, snapshot->ScanRules(request.origin()));
+  v1::ScanRules rules;
+  if (!rules.ParseFromString(stored)) return DataLoss("the rules for scans are damaged");
+  rules.set_origin(request.origin());
+  return rules;
+}
+
+absl::StatusOr<v1::ScanRules> SetScanRules(Library& library, const v1::ScanRules& rules) {
+  const std::string stored = rules.SerializeAsString();
+  AKIN_RETURN_IF_ERROR(CheckLength("origin", rules.origin(), kMaxOriginBytes));
+  AKIN_RETURN_IF_ERROR(CheckLength("list of rules", stored, kMaxScanRulesBytes));
+  const auto write = [&](CatalogueWriter& catalogue, TrackChanges& /*changes*/) {
+    return catalogue.SaveScanRules(rules.origin(), stored);
+  };
+  AKIN_RETURN_IF_ERROR(library.Write(write).status());
+  return rules;
 }
 
 }  // namespace akin

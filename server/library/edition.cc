@@ -81,7 +81,9 @@ absl::Status IndexSlot::Load(const Catalogue& catalogue) {
 
 void IndexSlot::Mirror(const Catalogue& catalogue, const TrackChanges& changes) {
   DescriptorIndex* index = Loaded();
-  if (index == nullptr || (changes.written.empty() && changes.forgotten.empty())) return;
+  if (index == nullptr ||
+      (changes.written.empty() && changes.forgotten.empty() && changes.renamed.empty()))
+    return;
   const auto snapshot = catalogue.Read(damage_, NeverCancelled);
   const auto descriptor_of = [&](const Track& track) -> absl::StatusOr<std::vector<float>> {
     if (track.is_damaged()) return NeedsAnalysis(track.id);
@@ -103,6 +105,7 @@ void IndexSlot::Mirror(const Catalogue& catalogue, const TrackChanges& changes) 
       damage_.Forget(id);
       draft.Remove(id);
     }
+    for (const auto& [id, uri] : changes.renamed) draft.Rename(id, uri);
   });
 }
 

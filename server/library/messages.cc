@@ -5,53 +5,6 @@
 #include "common/text.h"
 
 namespace akin {
-namespace {
-
-absl::StatusOr<Value> ParseTag(const Attribute& tag, const Value& given) {
-  if (!tag.is_number()) {
-    AKIN_RETURN_IF_ERROR(CheckLength(tag.name, given.text, kMaxTagBytes));
-    return Value::OfTag(tag, given.text);
-  }
-  const double number = given.number.value_or(0);
-  if (number >= 0 && number <= tag.most) return Value::OfNumber(tag, number);
-  return InvalidArgument("the ", tag.name, " must be from 0 to ", tag.most, ", not ", number);
-}
-
-absl::Status ParseCondition(const v1::Criteria& message, const Attribute& attribute,
-                            Filter::Criteria& criteria) {
-  const auto& reflection = *v1::Criteria::GetReflection();
-  const auto* field = v1::Criteria::descriptor()->FindFieldByName(attribute.criterion);
-  Filter::Condition condition{&attribute, {}};
-  if (attribute.is_number()) {
-    const auto& range = static_cast<const v1::Range&>(reflection.GetMessage(message, field));
-    if (!range.has_min() && !range.has_max()) return absl::OkStatus();
-    if (range.has_min()) condition.least = range.min();
-    if (range.has_max()) condition.most = range.max();
-    if (!(condition.least <= condition.most))
-      return InvalidArgument("a range in a filter ends before it starts");
-  } else {
-    const int count = reflection.FieldSize(message, field);
-    AKIN_RETURN_IF_ERROR(CheckSize("names in a filter", count, kMaxBatchSize));
-    if (count == 0) return absl::OkStatus();
-    for (int i = 0; i < count; ++i)
-      condition.names.push_back(reflection.GetRepeatedString(message, field, i));
-  }
-  criteria.conditions.push_back(std::move(condition));
-  return absl::OkStatus();
-}
-
-absl::StatusOr<Filter::Criteria> ParseCriteria(const v1::Criteria& message) {
-  AKIN_RETURN_IF_ERROR(
-      CheckSize("prefixes in a filter", message.uri_prefixes_size(), kMaxBatchSize));
-  Filter::Criteria criteria{{}, {message.uri_prefixes().begin(), message.uri_prefixes().end()}};
-  for (const Attribute& attribute : kAttributes) {
-    if (attribute.matching != Attribute::kNoFilter)
-      AKIN_RETURN_IF_ERROR(ParseCondition(message, attribute, criteria));
-  }
-  return criteria;
-}
-
-}  // namespace
 
 void ToMessage(const Track& track, v1::Track& message) {
   message.set_id(track.id);
@@ -74,7 +27,7 @@ absl::StatusOr<TagEdits> ParseEdits(const v1::TagEdits& message) {
   TagEdits edits = EditsOf(message);
   for (const Attribute& tag : kAttributes) {
     if (std::optional<Value>& edit = edits[tag]) {
-      AKIN_ASSIGN_OR_RETURN(edit, ParseTag(tag, *edit));
+      AKIN_ASSIGN_OR_RETURN(edit, Value::Parse(tag, edit->ToString()));
     }
   }
   return edits;
@@ -87,13 +40,6 @@ absl::StatusOr<TimeRange> ParseRange(const v1::TimeRange& message) {
   if (message.end_seconds() != 0) range.end_seconds = message.end_seconds();
   if (range.start_seconds >= 0 && range.end_seconds > range.start_seconds) return range;
   return InvalidArgument("a time range must start at 0 or later, and end after its start");
-}
-
-absl::StatusOr<Filter> ParseFilter(const v1::Filter& message) {
-  Filter filter;
-  AKIN_ASSIGN_OR_RETURN(filter.include, ParseCriteria(message.include()));
-  AKIN_ASSIGN_OR_RETURN(filter.exclude, ParseCriteria(message.exclude()));
-  return filter;
 }
 
 absl::StatusOr<size_t> ParseCount(const char* name, int value, int usual, int most) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "akin/v1/akin.pb.h"
-#include "storage/filter.h"
+#include "storage/catalogue.h"
 
 // Between the API's messages and the library's records. What comes in is checked here, and a fault
 // is INVALID_ARGUMENT.
@@ -14,7 +14,6 @@ void ToMessage(const Track& track, v1::Track& message);
 absl::StatusOr<SourceName> ParseSource(const v1::Source& message);
 absl::StatusOr<TagEdits> ParseEdits(const v1::TagEdits& message);
 absl::StatusOr<TimeRange> ParseRange(const v1::TimeRange& message);
-absl::StatusOr<Filter> ParseFilter(const v1::Filter& message);
 
 // A count from 1 to `most`, where 0 stands for `usual`.
 absl::StatusOr<size_t> ParseCount(const char* name, int value, int usual, int most);

@@ -35,10 +35,13 @@ std::string ModelAdvice(const std::map<Role, ModelSummary>& models) {
       gains.emplace_back(earlier->gain);
     }
   }
-  if (gains.empty()) return "";
-  std::string advice =
-      absl::StrCat("This release ships models with better ", absl::StrJoin(gains, " and "),
-                   " than this library's. `akin reindex --shipped` moves it to them.");
+  std::vector<std::string> offers;
+  if (!gains.empty())
+    offers.push_back("with better " + absl::StrJoin(gains, " and ") + " than this library's");
+  if (!models.contains(Role::kTraits)) offers.emplace_back("that hear tempo, key and mood");
+  if (offers.empty()) return "";
+  std::string advice = absl::StrCat("This release ships models ", absl::StrJoin(offers, ", and "),
+                                    ". `akin reindex --shipped` moves it to them.");
   if (!other_roles.empty()) {
     absl::StrAppend(&advice, " To keep a model of your own (", absl::StrJoin(other_roles, ", "),
                     "), add `--models` with its file.");

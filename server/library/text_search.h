@@ -7,13 +7,16 @@
 
 namespace akin {
 
-// Words to look for in a track's tags. Without any, it fits every track.
+// Words to look for in a track's tags. Without any, it fits every track alike.
 class TextQuery {
  public:
   static absl::StatusOr<TextQuery> Create(const std::string& text);
 
   bool empty() const { return words_.empty(); }
-  bool Fits(const Track& track) const;
+  // Positive if each word is somewhere in the track's title, artist or album. It is higher for
+  // whole words than for parts, for the title and the artist than for the album, and for names that
+  // hold little else.
+  int Score(const Track& track) const;
   // Whether the words are just the title, or just the title and the artist.
   bool Names(const Track& track) const;
 

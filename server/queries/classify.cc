@@ -3,8 +3,8 @@
 #include "common/text.h"
 #include "models/distance/vote.h"
 #include "server/library/messages.h"
+#include "server/queries/audition.h"
 #include "server/queries/queries.h"
-#include "server/queries/seeds.h"
 
 namespace akin {
 namespace {
@@ -19,7 +19,7 @@ absl::Status Vote(Library& library, const v1::ClassifyOptions& options, const v1
   query.set_kind(options.kind());
   *query.mutable_filter() = options.filter();
   AKIN_ASSIGN_OR_RETURN(const SeededSearch search, SeededSearch::Create(library, query));
-  DistinctRecordings heard(search.seeds());
+  Audition heard(search, {});
   std::vector<Found> voters;
   for (bool exhausted = false; voters.size() < k && !exhausted;) {
     AKIN_ASSIGN_OR_RETURN(std::vector<Found> nearest,
@@ -28,7 +28,9 @@ absl::Status Vote(Library& library, const v1::ClassifyOptions& options, const v1
                           }));
     exhausted = nearest.size() < 2 * k;
     for (Found& found : nearest) {
-      if (voters.size() < k && heard.Offer(found)) voters.push_back(std::move(found));
+      if (voters.size() == k) break;
+      AKIN_ASSIGN_OR_RETURN(const bool is_new, heard.Offer(found));
+      if (is_new && !found.track[kGenre].Names().empty()) voters.push_back(std::move(found));
     }
   }
   if (voters.empty()) {
@@ -36,10 +38,11 @@ absl::Status Vote(Library& library, const v1::ClassifyOptions& options, const v1
   }
   std::vector<NameKey> genres;
   genres.reserve(voters.size());
-  for (const Found& voter : voters) genres.push_back(voter.match.track.name(kGenre));
+  const auto first_genre = [](const Found& voter) { return voter.track[kGenre].Names().front(); };
+  for (const Found& voter : voters) genres.push_back(KeyOf(kGenre, first_genre(voter)));
   for (const Tally& tally : CountVotes<NameKey>(genres)) {
     v1::GenreScore& genre = *answer.add_genres();
-    genre.set_name(ToValidUtf8(voters[tally.first_voter].track[kGenre].text));
+    genre.set_name(ToValidUtf8(first_genre(voters[tally.first_voter])));
     genre.set_votes(static_cast<int>(tally.votes));
     genre.set_probability(static_cast<double>(tally.votes) / voters.size());
   }

@@ -5,6 +5,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "common/disjoint_sets.h"
 #include "models/math/kernels.h"
+#include "server/library/filters.h"
 #include "server/library/messages.h"
 #include "server/queries/queries.h"
 
@@ -131,7 +132,7 @@ absl::StatusOr<DisjointSets> Confirm(const Library& library, const CatalogueRead
 absl::StatusOr<std::vector<v1::TrackList>> FindDuplicates(
     Library& library, const v1::FindDuplicatesRequest& request) {
   AKIN_ASSIGN_OR_RETURN(const auto snapshot, library.Read());
-  AKIN_ASSIGN_OR_RETURN(const Filter filter, ParseFilter(request.filter()));
+  AKIN_ASSIGN_OR_RETURN(const Filter filter, ParseFilter(library, request.filter()));
   AKIN_ASSIGN_OR_RETURN(const Recordings recordings,
                         ReadRecordings(library, *snapshot, Sieve(filter)));
   AKIN_ASSIGN_OR_RETURN(DisjointSets same, Confirm(library, *snapshot, recordings));

@@ -4,8 +4,8 @@
 #include "common/limits.h"
 #include "models/math/kernels.h"
 #include "server/library/messages.h"
+#include "server/queries/audition.h"
 #include "server/queries/queries.h"
-#include "server/queries/seeds.h"
 
 namespace akin {
 namespace {
@@ -25,22 +25,25 @@ struct Stops {
 absl::StatusOr<Stops> GatherStops(const SeededSearch& search, const DescriptorSpace& space,
                                   size_t count) {
   Stops stops;
-  for (const ResolvedSeed& end : search.seeds()) {
-    stops.found.push_back({{}, end.tracks.size() == 1 ? end.tracks.front() : Track(), {}, {}});
-    stops.codes.push_back(space.Encode(end.probe.descriptor));
+  const Anchor& from = search.seeds()[0].anchors.front();
+  const Anchor& to = search.seeds()[1].anchors.front();
+  for (const Anchor* end : {&from, &to}) {
+    stops.found.emplace_back().track = end->track;
+    stops.codes.push_back(space.Encode(end->probe.descriptor));
   }
-  DistinctRecordings heard(search.seeds());
+  Audition heard(search, {.one_version = true, .only_music = true});
   for (int waypoint = 0; waypoint < kWaypoints; ++waypoint) {
     const float share = waypoint / (kWaypoints - 1.0F);
-    Probe probe{search.seeds()[0].probe.descriptor, 0};
+    Probe probe{from.probe.descriptor, 0};
     Scale(1 - share, probe.descriptor);
-    AddScaled(search.seeds()[1].probe.descriptor, share, probe.descriptor);
+    AddScaled(to.probe.descriptor, share, probe.descriptor);
     AKIN_ASSIGN_OR_RETURN(
         std::vector<Found> nearest,
         search.NearestTo({probe}, std::max(kMinCandidatesPerWaypoint, count),
                          [&](const Facets& track) { return !heard.WasOffered(track.recording); }));
     for (Found& found : nearest) {
-      if (!heard.Offer(found)) continue;
+      AKIN_ASSIGN_OR_RETURN(const bool is_accepted, heard.Offer(found));
+      if (!is_accepted) continue;
       stops.codes.push_back(space.Encode(found.descriptor));
       stops.found.push_back(std::move(found));
     }
@@ -83,14 +86,16 @@ absl::StatusOr<v1::TrackList> Path(Library& library, const v1::PathRequest& requ
   AKIN_ASSIGN_OR_RETURN(const size_t count,
                         ParseCount("the count", request.count(), kUsualPathCount, kMaxPathTracks));
   if (count < 2) return InvalidArgument("a path has at least its two ends");
+  if (request.from().has_group() || request.to().has_group())
+    return InvalidArgument("each end of a path must be one song");
   v1::SimilarRequest query;
   *query.add_seeds() = request.from();
   *query.add_seeds() = request.to();
   query.set_kind(request.kind());
   *query.mutable_filter() = request.filter();
   AKIN_ASSIGN_OR_RETURN(const SeededSearch search, SeededSearch::Create(library, query));
-  const ResolvedSeed& from = search.seeds()[0];
-  const ResolvedSeed& to = search.seeds()[1];
+  const Anchor& from = search.seeds()[0].anchors.front();
+  const Anchor& to = search.seeds()[1].anchors.front();
   if (from.probe.recording == to.probe.recording || from.fingerprint.Matches(to.fingerprint)) {
     return InvalidArgument("both ends are the same recording");
   }

@@ -1,106 +1,144 @@
 #include <algorithm>
-#include <list>
 
 #include "common/limits.h"
+#include "server/library/filters.h"
 #include "server/library/messages.h"
+#include "server/queries/mix.h"
 #include "server/queries/queries.h"
-#include "server/queries/seeds.h"
+#include "server/queries/running_order.h"
 
 namespace akin {
 namespace {
 
+using Wanted = v1::PlaylistRequest;
+
 constexpr int kUsualCount = 25;
 constexpr int kUsualArtistSpacing = 3;
-constexpr size_t kCandidatesPerScan = 100;
 
-class PlaylistBuilder {
- public:
-  PlaylistBuilder(const SeededSearch& search, size_t artist_spacing)
-      : search_(search), artist_spacing_(artist_spacing), heard_(search.seeds()) {}
+// Fewer than four artists could not keep the usual one.
+int SpacingUnlessGiven(const Wanted& request) {
+  if (request.has_artist_spacing()) return 0;
+  const v1::Criteria& only = request.query().filter().include();
+  const int artists = only.artists().empty() ? only.album_artists_size() : only.artists_size();
+  return artists == 0 ? kUsualArtistSpacing : std::min(artists - 1, kUsualArtistSpacing);
+}
 
-  const v1::TrackList& list() const { return list_; }
-  double seconds() const { return seconds_; }
+absl::StatusOr<MixRules> ParseMixRules(const Wanted& request) {
+  if (!(request.variety() >= 0 && request.variety() <= 1))
+    return InvalidArgument("the variety must be from 0 to 1");
+  MixRules rules{.variety = request.variety(),
+                 .random_seed = request.random_seed(),
+                 .any_sound = request.any_sound()};
+  AKIN_ASSIGN_OR_RETURN(rules.artist_spacing,
+                        ParseCount("the artist spacing", request.artist_spacing(),
+                                   SpacingUnlessGiven(request), kMaxArtistSpacing));
+  AKIN_ASSIGN_OR_RETURN(
+      rules.max_per_artist,
+      ParseCount("the most of an artist", request.max_per_artist(), 0, kMaxNeighbours));
+  AKIN_ASSIGN_OR_RETURN(
+      rules.max_per_album,
+      ParseCount("the most of an album", request.max_per_album(), 0, kMaxNeighbours));
+  return rules;
+}
 
-  void Append(const Track& track) {
-    ToMessage(track, *list_.add_tracks());
-    seconds_ += track.duration_seconds();
-    artists_.push_back(KeyOf(kArtist, track[kArtist].text));
+absl::StatusOr<OrderWish> ParseOrder(const Library& library, const Wanted& request) {
+  if (!Wanted::Order_IsValid(request.order()))
+    return InvalidArgument("there is no order numbered ", request.order());
+  const bool by_traits = request.by_tempo() || request.by_key();
+  if (by_traits && request.order() != Wanted::FLOW)
+    return InvalidArgument("only a flowing order goes by tempo or key");
+  if (by_traits || request.order() > Wanted::FLOW) AKIN_RETURN_IF_ERROR(CheckHasTraits(library));
+  return OrderWish{request.order(), request.by_tempo(), request.by_key()};
+}
+
+absl::StatusOr<std::vector<Found>> OwnTracks(const SeededSearch& search, v1::TrackList& list) {
+  std::vector<Facets> members;
+  absl::flat_hash_set<TrackId> taken;
+  for (const ResolvedSeed& seed : search.seeds()) {
+    std::ranges::copy_if(seed.members, std::back_inserter(members), [&](const Facets& track) {
+      return taken.insert(track.id).second && search.PassesFilter(track);
+    });
   }
-
-  // Appends the nearest track that may come next; false if there is none.
-  absl::StatusOr<bool> Extend() {
-    while (true) {
-      const auto next = std::ranges::find_if(
-          waiting_, [&](const Found& found) { return MayComeNext(found.match.track); });
-      if (next == waiting_.end()) {
-        AKIN_ASSIGN_OR_RETURN(const bool found_more, Scan());
-        if (!found_more) return false;
-        continue;
-      }
-      const Found found = std::move(*next);
-      waiting_.erase(next);
-      if (!heard_.Offer(found)) continue;
-      Append(found.track);
-      return true;
-    }
+  if (members.size() < taken.size()) {
+    v1::TrackList::Obstacle& obstacle = *list.add_obstacles();
+    obstacle.set_kind(v1::TrackList::Obstacle::FILTER);
+    obstacle.set_track_count(static_cast<int64_t>(taken.size() - members.size()));
   }
-
- private:
-  bool MayComeNext(const Facets& track) const {
-    const auto recent = std::span(artists_).last(std::min(artist_spacing_, artists_.size()));
-    return track.name(kArtist) == 0 || std::ranges::count(recent, track.name(kArtist)) == 0;
+  AKIN_RETURN_IF_ERROR(
+      CheckSize("tracks to put in order", static_cast<int>(members.size()), kMaxNeighbours));
+  AKIN_ASSIGN_OR_RETURN(const auto snapshot, search.library().Read());
+  std::vector<Found> tracks;
+  for (const Facets& member : members) {
+    AKIN_ASSIGN_OR_RETURN(Found found,
+                          OrNoted(search.library(), member.id, search.Fetch(*snapshot, member.id)));
+    found.match.track = member;
+    if (!found.descriptor.empty()) tracks.push_back(std::move(found));
   }
+  return tracks;
+}
 
-  // Asks only for artists who may come next, so that one with thousands of tracks costs one scan.
-  absl::StatusOr<bool> Scan() {
-    AKIN_ASSIGN_OR_RETURN(std::vector<Found> more,
-                          search_.Nearest(kCandidatesPerScan, [&](const Facets& track) {
-                            return MayComeNext(track) && !heard_.WasOffered(track.recording);
-                          }));
-    std::ranges::move(more, std::back_inserter(waiting_));
-    waiting_.sort([](const Found& a, const Found& b) { return a.match.score < b.match.score; });
-    return !more.empty();
+// The single songs that the library has, each recording once.
+std::vector<Found> LeadingSeeds(const SeededSearch& search) {
+  std::vector<const Anchor*> songs;
+  std::vector<Found> leading;
+  for (const ResolvedSeed& seed : search.seeds()) {
+    const Anchor& song = seed.anchors.front();
+    const auto is_the_same = [&](const Anchor* other) {
+      return other->track.recording == song.track.recording ||
+             other->fingerprint.Matches(song.fingerprint);
+    };
+    if (seed.is_group || song.track.id == 0 || std::ranges::any_of(songs, is_the_same)) continue;
+    songs.push_back(&song);
+    Found& found = leading.emplace_back();
+    found.match.track = FacetsOf(song.track);
+    found.track = song.track;
+    found.descriptor = song.probe.descriptor;
   }
+  return leading;
+}
 
-  const SeededSearch& search_;
-  const size_t artist_spacing_;
-  DistinctRecordings heard_;
-  std::list<Found> waiting_;  // Nearest first.
-  std::vector<NameKey> artists_;
-  v1::TrackList list_;
-  double seconds_ = 0;
-};
+// Notes in `list` why they are too few, and in `wish` how many are seeds.
+absl::StatusOr<std::vector<Found>> ChooseTracks(const SeededSearch& search, const Wanted& request,
+                                                const MixRules& rules, OrderWish& wish,
+                                                v1::TrackList& list) {
+  if (!(request.minutes() >= 0)) return InvalidArgument("the minutes must not be negative");
+  const bool is_timed = request.minutes() > 0;
+  AKIN_ASSIGN_OR_RETURN(const size_t count,
+                        ParseCount("the count", request.query().k(),
+                                   is_timed ? kMaxNeighbours : kUsualCount, kMaxNeighbours));
+  Mix mix(search, rules);
+  const auto wants_more = [&] {
+    return mix.tracks().size() < count && (!is_timed || mix.seconds() < 60 * request.minutes());
+  };
+  for (Found& seed : request.with_seeds() ? LeadingSeeds(search) : std::vector<Found>()) {
+    if (wants_more()) mix.Append(std::move(seed));
+  }
+  wish.fixed_count = mix.tracks().size();
+  for (bool extended = true; extended && wants_more();) {
+    AKIN_ASSIGN_OR_RETURN(extended, mix.Extend());
+  }
+  if (wants_more()) mix.ListObstacles(list);
+  return std::move(mix.tracks());
+}
 
 }  // namespace
 
-absl::StatusOr<v1::TrackList> Playlist(Library& library, const v1::PlaylistRequest& request) {
-  if (!(request.minutes() >= 0)) return InvalidArgument("the minutes must not be negative");
-  const bool is_timed = request.minutes() > 0;
-  AKIN_ASSIGN_OR_RETURN(const int count,
-                        ParseCount("the count", request.query().k(),
-                                   is_timed ? kMaxNeighbours : kUsualCount, kMaxNeighbours));
-  AKIN_ASSIGN_OR_RETURN(
-      const size_t spacing,
-      ParseCount("the artist spacing", request.artist_spacing(),
-                 request.has_artist_spacing() ? 0 : kUsualArtistSpacing, kMaxArtistSpacing));
-  AKIN_ASSIGN_OR_RETURN(const SeededSearch search, SeededSearch::Create(library, request.query()));
-
-  PlaylistBuilder builder(search, spacing);
-  const auto wants_more = [&] {
-    return builder.list().tracks_size() < count &&
-           (!is_timed || builder.seconds() < 60 * request.minutes());
-  };
-  DistinctRecordings leading({});
-  for (const ResolvedSeed& seed : search.seeds()) {
-    if (request.with_seeds() && seed.tracks.size() == 1 && wants_more() &&
-        leading.Offer({{FacetsOf(seed.tracks.front())}, {}, seed.fingerprint, {}})) {
-      builder.Append(seed.tracks.front());
-    }
-  }
-  for (bool extended = true; extended && wants_more();) {
-    AKIN_ASSIGN_OR_RETURN(extended, builder.Extend());
-  }
-  return builder.list();
+absl::StatusOr<v1::TrackList> Playlist(Library& library, const Wanted& request) {
+  AKIN_ASSIGN_OR_RETURN(const MixRules rules, ParseMixRules(request));
+  AKIN_ASSIGN_OR_RETURN(OrderWish wish, ParseOrder(library, request));
+  if (request.has_artist_spacing() || request.order() <= Wanted::FLOW)
+    wish.artist_spacing = rules.artist_spacing;
+  AKIN_ASSIGN_OR_RETURN(const SeededSearch search,
+                        SeededSearch::Create(library, request.query(),
+                                             {request.random_seed(), request.with_seeds()}));
+  v1::TrackList list;
+  AKIN_ASSIGN_OR_RETURN(std::vector<Found> tracks,
+                        request.only_seeds() ? OwnTracks(search, list)
+                                             : ChooseTracks(search, request, rules, wish, list));
+  if (request.only_seeds() && request.with_seeds() && !tracks.empty()) wish.fixed_count = 1;
+  PutInOrder(wish, search.index().space(), library.is_cancelled(), tracks);
+  for (const Found& found : tracks) ToMessage(found.track, *list.add_tracks());
+  return list;
 }
 
 }  // namespace akin

@@ -24,6 +24,10 @@ absl::StatusOr<v1::Description> Describe(Library& library,
                                          const v1::DescribeRequest::Header& header,
                                          const Upload& upload);
 
+// similar_groups.cc
+absl::StatusOr<v1::SimilarGroupsResponse> SimilarGroups(Library& library,
+                                                        const v1::SimilarGroupsRequest& request);
+
 // playlist.cc
 absl::StatusOr<v1::TrackList> Playlist(Library& library, const v1::PlaylistRequest& request);
 

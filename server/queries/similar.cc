@@ -4,7 +4,7 @@
 #include "common/parallel.h"
 #include "server/library/messages.h"
 #include "server/queries/queries.h"
-#include "server/queries/seeds.h"
+#include "server/queries/seeded_search.h"
 
 namespace akin {
 namespace {
@@ -105,6 +105,13 @@ absl::StatusOr<v1::Description> Describe(Library& library,
   description.set_recording(heard.recording);
   description.set_fingerprint(heard.analysis.fingerprint.bytes());
   description.set_artist(heard.info.tags[kArtist].text);
+  Track as_track;
+  as_track.own = heard.info.tags;
+  as_track.own[kDuration].number =
+      std::min(range.end_seconds, heard.info.duration_seconds) - range.start_seconds;
+  heard.analysis.SetAttributes(as_track.own);
+  ToMessage(as_track, *description.mutable_track());
+  description.set_is_not_music(!heard.analysis.genre.IsMusic());
   *description.mutable_source() = header.source();
   *description.mutable_range() = header.range();
   return description;

@@ -63,12 +63,12 @@ absl::StatusOr<Edition> Switch(bool even_if_awaited, Catalogue& catalogue, const
   AKIN_ASSIGN_OR_RETURN(ModelFiles models, snapshot->Models(Stage::kNext));
   AKIN_ASSIGN_OR_RETURN(ModelFiles earlier, snapshot->Models(Stage::kCurrent));
   snapshot.reset();
-  const bool keeps_genres = !PredictingRole(models);
+  const bool keeps_attributes = !PredictingRole(models) && !models.contains(Role::kTraits);
   AKIN_ASSIGN_OR_RETURN(Edition edition,
                         Edition::Of(Overlaid(std::move(models), std::move(earlier)), {}));
   for (auto& [role, index] : edition.indexes) {
-    // Every index holds the predicted genres.
-    if (keeps_genres && present.indexes.contains(role) &&
+    // Every index holds the predicted genres and the traits.
+    if (keeps_attributes && present.indexes.contains(role) &&
         !present.next_analyser->models().contains(role))
       index = present.indexes.at(role);
   }

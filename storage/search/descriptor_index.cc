@@ -48,6 +48,13 @@ void DescriptorIndex::Draft::Remove(TrackId id) {
   }
 }
 
+void DescriptorIndex::Draft::Rename(TrackId id, const std::string& uri) {
+  const auto entry = rows_.find(id);
+  if (entry == rows_.end()) return;
+  const size_t row = entry->second;
+  version_.pages[row / kRowsPerPage].tracks.Edit()[row % kRowsPerPage].uri_hash = HashOfUri(uri);
+}
+
 void DescriptorIndex::Draft::SetRow(size_t row, const Facets& track, CodeView code) {
   IndexPage& page = version_.pages[row / kRowsPerPage];
   const size_t place = row % kRowsPerPage;
@@ -75,6 +82,11 @@ void DescriptorIndex::Update(const std::function<void(Draft&)>& change) {
                  *next);
   const absl::MutexLock lock(&mutex_);
   current_ = std::move(next);
+}
+
+void DescriptorIndex::ForEach(const std::function<void(const Facets&)>& visit) const {
+  const std::shared_ptr<const IndexVersion> version = Current();
+  for (size_t row = 0; row < version->row_count; ++row) visit(version->TrackAt(row));
 }
 
 ScanAnswer DescriptorIndex::Scan(const SearchRequest& request) const {

@@ -20,8 +20,9 @@ class DescriptorIndex {
    public:
     // Adds a track or replaces it. Tracks of one recording must have the same code.
     void Put(const Facets& track, CodeView code);
-    // Passes over a track that is not there.
+    // These pass over a track that is not there.
     void Remove(TrackId id);
+    void Rename(TrackId id, const std::string& uri);
 
    private:
     friend class DescriptorIndex;
@@ -45,6 +46,8 @@ class DescriptorIndex {
   // The best by their codes, for RankNeighbours to refine. When every core is scanning, further
   // searches gather and share the next pass over memory.
   ScanAnswer Scan(const SearchRequest& request) const;
+  // In no particular order.
+  void ForEach(const std::function<void(const Facets&)>& visit) const;
 
  private:
   struct Waiter {

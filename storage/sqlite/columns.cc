@@ -3,6 +3,7 @@
 #include <xxhash.h>
 
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 
 namespace akin {
 namespace {
@@ -15,15 +16,18 @@ std::string ChecksumOf(const std::vector<std::string>& columns) {
   return "checksum(" + absl::StrJoin(columns, ", ", append) + ")";
 }
 
-// The first schema allows no NULL here, and in an edit that means there is none.
-SqlValue Stored(const Attribute& attribute, const Value& value) {
+// Never NULL. A text that must be made up is kept in `texts`.
+SqlValue Stored(const Attribute& attribute, const Value& value, std::list<std::string>& texts) {
   if (attribute.is_number()) return value.number.value_or(attribute.least - 1);
-  return value.text;
+  if (value.listed.empty()) return value.text;
+  return texts.emplace_back(value.Packed());
 }
 
 std::optional<Value> ReadValue(const Attribute& attribute, SqlRow& row) {
   if (row.SkipNull()) return std::nullopt;
-  return attribute.is_number() ? Value::OfNumber(attribute, row.Real()) : Value::OfName(row.Text());
+  if (attribute.is_number()) return Value::OfNumber(attribute, row.Real());
+  return attribute.type == Attribute::kNames ? Value::OfPacked(row.Bytes())
+                                             : Value::OfName(row.Text());
 }
 
 }  // namespace
@@ -41,14 +45,11 @@ const std::vector<std::string>& AttributeColumns() {
   return columns;
 }
 
-const std::string& FactsChecksum() {
-  static const std::string sql = [] {
-    std::vector<std::string> columns = {"t.id",   "source_id",      "s.origin",      "s.uri",
-                                        "number", "missing_number", "start_seconds", "recording"};
-    for (const Attribute& attribute : kAttributes) columns.emplace_back(attribute.name);
-    return ChecksumOf(columns);
-  }();
-  return sql;
+std::string FactsChecksum(const std::string& origin, const std::string& uri) {
+  std::vector<std::string> columns = {"t.id",   "source_id",      "s.origin",      "s.uri",
+                                      "number", "missing_number", "start_seconds", "recording"};
+  for (const Attribute& attribute : kAttributes) columns.emplace_back(attribute.name);
+  return absl::StrReplaceAll(ChecksumOf(columns), {{"s.origin", origin}, {"s.uri", uri}});
 }
 
 const std::string& EditsChecksum() {
@@ -61,13 +62,18 @@ std::string BlobChecksum(absl::string_view key, absl::string_view blob) {
   return absl::StrCat("checksum(", key, ", ", blob, ")");
 }
 
-void AppendAttributes(const Track& track, std::vector<SqlValue>& values) {
-  for (const Attribute& attribute : kAttributes)
-    values.push_back(Stored(attribute, track.own[attribute]));
+void AppendAttributes(const Track& track, std::list<std::string>& texts,
+                      std::vector<SqlValue>& values) {
+  for (const Attribute& attribute : kAttributes) {
+    const Value& value = track.own[attribute];
+    // The columns of the first schema allow no NULL.
+    const bool is_null = !value.is_known() && attribute.index() > kDuration.index();
+    values.push_back(is_null ? SqlValue() : Stored(attribute, value, texts));
+  }
   for (const Attribute& attribute : kAttributes) {
     if (attribute.source != Attribute::kTag) continue;
     const std::optional<Value>& edit = track.edits[attribute];
-    values.push_back(edit ? Stored(attribute, *edit) : SqlValue());
+    values.push_back(edit ? Stored(attribute, *edit, texts) : SqlValue());
   }
 }
 

@@ -58,6 +58,9 @@ class SqliteReader : public CatalogueReader {
       const std::function<bool(const SourceSummary&)>& visit) const override;
   absl::StatusOr<std::vector<std::string>> UrisOfAudio(
       const std::string& origin, const std::string& audio_hash) const override;
+  absl::StatusOr<std::optional<SourceName>> FindTwin(const SourceName& name,
+                                                     const std::string& audio_hash) const override;
+  absl::StatusOr<std::string> ScanRules(const std::string& origin) const override;
   absl::StatusOr<std::vector<int64_t>> SourceIdsUnder(const std::string& uri_prefix) const override;
 
  private:

@@ -116,6 +116,35 @@ ALTER TABLE reindexed ADD COLUMN prediction_checksum INTEGER;
 -- Has a row for as long as the tracks above this id may lack their checksums.
 CREATE TABLE unchecked (after_id INTEGER NOT NULL) STRICT;
 INSERT INTO unchecked VALUES (0);
+)sql",
+    R"sql(
+ALTER TABLE sources ADD COLUMN content TEXT NOT NULL DEFAULT '';
+
+-- From here on, an unknown attribute is NULL. Names are packed: see Value::Packed.
+ALTER TABLE tracks ADD COLUMN album_artist TEXT;
+ALTER TABLE tracks ADD COLUMN edited_album_artist TEXT;
+ALTER TABLE tracks ADD COLUMN track_number INTEGER;
+ALTER TABLE tracks ADD COLUMN edited_track_number INTEGER;
+ALTER TABLE tracks ADD COLUMN disc_number INTEGER;
+ALTER TABLE tracks ADD COLUMN edited_disc_number INTEGER;
+ALTER TABLE tracks ADD COLUMN bpm REAL;
+ALTER TABLE tracks ADD COLUMN edited_bpm REAL;
+ALTER TABLE tracks ADD COLUMN key TEXT;
+ALTER TABLE tracks ADD COLUMN edited_key TEXT;
+ALTER TABLE tracks ADD COLUMN accepted_genre TEXT;
+ALTER TABLE tracks ADD COLUMN edited_accepted_genre TEXT;
+ALTER TABLE tracks ADD COLUMN energy REAL;
+ALTER TABLE tracks ADD COLUMN valence REAL;
+ALTER TABLE tracks ADD COLUMN instrumental REAL;
+ALTER TABLE tracks ADD COLUMN mood TEXT;
+ALTER TABLE tracks ADD COLUMN predicted_bpm REAL;
+ALTER TABLE tracks ADD COLUMN predicted_key TEXT;
+
+CREATE TABLE scan_rules (
+  origin TEXT PRIMARY KEY,
+  rules BLOB NOT NULL,
+  rules_checksum INTEGER NOT NULL
+) STRICT;
 )sql"};
 
 constexpr int64_t kSchemaVersion = kMigrations.size();

@@ -1,10 +1,11 @@
+#include "storage/sqlite/columns.h"
 #include "storage/sqlite/reader.h"
 
 namespace akin {
 namespace {
 
 constexpr char kSummary[] = R"sql(
-    s.origin, s.uri, s.stamp, s.audio_hash, s.failure, s.survey_version, s.is_away,
+    s.origin, s.uri, s.stamp, s.audio_hash, s.failure, s.survey_version, s.is_away, s.content,
     (SELECT count(*) FROM tracks WHERE source_id = s.id AND number >= 0),
     (SELECT count(*) FROM tracks WHERE source_id = s.id AND number < 0))sql";
 
@@ -18,9 +19,6 @@ constexpr char kTracksOfAudio[] = R"sql(
     FROM earlier_audio e CROSS JOIN tracks t ON t.id = track_id JOIN sources s ON s.id = source_id
     WHERE e.audio_hash = ?1 AND origin = ?2 AND (number < 0 OR s.audio_hash != ?1))sql";
 
-// Sorts above every URI that starts with `prefix`, since UTF-8 never uses this byte.
-std::string EndOfPrefix(const std::string& prefix) { return prefix + "\xFF"; }
-
 SourceSummary ReadSummary(SqlRow& row) {
   // A braced list is evaluated from left to right.
   return {{{row.Text(), row.Text()},
@@ -28,7 +26,8 @@ SourceSummary ReadSummary(SqlRow& row) {
            row.Text(),
            row.Text(),
            static_cast<int>(row.Int()),
-           row.Int() != 0},
+           row.Int() != 0,
+           row.Text()},
           static_cast<int>(row.Int()),
           static_cast<int>(row.Int())};
 }
@@ -80,7 +79,7 @@ absl::Status SqliteReader::ScanSourcesOfAudio(
     const SourceName& prefix, const std::string& audio_hash, const std::string& after,
     const std::function<bool(const SourceSummary&)>& visit) const {
   return database_.Query(
-      absl::StrCat("SELECT origin, uri, max(stamp), ?1, '', 0, is_away, sum(number >= 0), "
+      absl::StrCat("SELECT origin, uri, max(stamp), ?1, '', 0, is_away, '', sum(number >= 0), "
                    "sum(number < 0) FROM (",
                    kTracksOfAudio,
                    ") WHERE uri >= ?3 AND uri < ?4 AND uri > ?5 GROUP BY uri ORDER BY uri"),
@@ -93,6 +92,34 @@ absl::StatusOr<std::vector<std::string>> SqliteReader::UrisOfAudio(
   return database_.QueryAll(
       absl::StrCat("SELECT DISTINCT uri FROM (", kTracksOfAudio, ") LIMIT 100"),
       {Blob{audio_hash}, origin}, [](SqlRow& row) { return row.Text(); });
+}
+
+absl::StatusOr<std::optional<SourceName>> SqliteReader::FindTwin(
+    const SourceName& name, const std::string& audio_hash) const {
+  AKIN_ASSIGN_OR_RETURN(
+      std::vector<SourceName> twins,
+      database_.QueryAll(R"sql(
+          SELECT * FROM (SELECT origin, uri FROM sources WHERE audio_hash = ?1 LIMIT 100)
+          WHERE (origin, uri) != (?2, ?3) ORDER BY origin = ?2 LIMIT 1)sql",
+                         {Blob{audio_hash}, name.origin, name.uri}, [](SqlRow& row) {
+                           return SourceName{row.Text(), row.Text()};
+                         }));
+  if (twins.empty()) return std::nullopt;
+  return std::move(twins.front());
+}
+
+absl::StatusOr<std::string> SqliteReader::ScanRules(const std::string& origin) const {
+  std::optional<std::string> rules = "";
+  AKIN_RETURN_IF_ERROR(database_.Query("SELECT rules, rules_checksum, " +
+                                           BlobChecksum("0", "rules") +
+                                           " FROM scan_rules WHERE origin = ?",
+                                       {origin}, [&](SqlRow row) {
+                                         rules = row.Text();
+                                         if (!IsSound(row)) rules.reset();
+                                         return false;
+                                       }));
+  if (!rules) return DataLoss("the exclusions are damaged; drop them with `akin exclude --clear`");
+  return *std::move(rules);
 }
 
 absl::StatusOr<std::vector<int64_t>> SqliteReader::SourceIdsUnder(

@@ -128,9 +128,10 @@ absl::Status SqliteReader::ScanDescriptors(
     Role role, TrackId after, TrackId last,
     const std::function<bool(const Track&, std::vector<float>)>& visit) const {
   static const std::string sql = SelectTracks(
-      "LEFT JOIN descriptors ON key = ((SELECT id FROM models WHERE role = ?3) << 40) + t.id "
+      "LEFT JOIN (SELECT key AS place, vector, vector_checksum FROM descriptors) "
+      "ON place = ((SELECT id FROM models WHERE role = ?3) << 40) + t.id "
       "WHERE t.id BETWEEN ?1 AND ?2 ORDER BY t.id",
-      ", " + PartColumns("key", "vector"));
+      ", " + PartColumns("place", "vector"));
   const auto take = [&](const Track& track, SqlRow& rest) {
     if (track.is_missing || track.is_damaged()) return true;
     std::vector<float> descriptor = DecodeHalves(rest.Bytes());

@@ -25,16 +25,18 @@ std::string UpsertTrack() {
 }  // namespace
 
 absl::Status SqliteWriter::Save(const Source& source, std::span<Track> tracks) {
-  AKIN_ASSIGN_OR_RETURN(const std::optional<int64_t> source_id,
-                        database_.QueryInt(R"sql(
-          INSERT INTO sources (uri, origin, stamp, audio_hash, failure, survey_version, is_away)
-          VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
-          ON CONFLICT DO UPDATE SET (stamp, audio_hash, failure, survey_version, is_away)
-                                  = (?3, ?4, ?5, ?6, ?7)
+  AKIN_ASSIGN_OR_RETURN(
+      const std::optional<int64_t> source_id,
+      database_.QueryInt(
+          R"sql(
+          INSERT INTO sources (uri, origin, stamp, audio_hash, failure, survey_version, is_away,
+                               content)
+          VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
+          ON CONFLICT DO UPDATE SET (stamp, audio_hash, failure, survey_version, is_away, content)
+                                  = (?3, ?4, ?5, ?6, ?7, ?8)
           RETURNING id)sql",
-                                           {source.name.uri, source.name.origin, source.stamp,
-                                            Blob{source.audio_hash}, source.failure,
-                                            source.survey_version, source.is_away}));
+          {source.name.uri, source.name.origin, source.stamp, Blob{source.audio_hash},
+           source.failure, source.survey_version, source.is_away, source.content}));
   // Tracks may be taking each other's numbers.
   for (const Track& track : tracks.subspan(tracks.empty() ? 0 : 1)) {
     AKIN_RETURN_IF_ERROR(database_.Run("UPDATE tracks SET number = -id WHERE id = ?", {track.id}));
@@ -55,7 +57,8 @@ absl::Status SqliteWriter::SaveTrack(Track& track, bool is_away) {
                                   track.is_missing ? track.number : SqlValue(),
                                   track.start_seconds,
                                   track.recording};
-  AppendAttributes(track, values);
+  std::list<std::string> texts;
+  AppendAttributes(track, texts, values);
   AKIN_ASSIGN_OR_RETURN(const std::optional<TrackId> id, database_.QueryInt(upsert, values));
   track.id = id.value_or(0);
 
@@ -110,6 +113,45 @@ absl::Status SqliteWriter::DeleteTrack(TrackId id) {
 
 absl::Status SqliteWriter::DeleteSource(const SourceName& name) {
   return database_.Run("DELETE FROM sources WHERE uri = ? AND origin = ?", {name.uri, name.origin});
+}
+
+absl::Status SqliteWriter::RenameSources(const SourceName& from, const SourceName& to,
+                                         const std::vector<std::string>& staying,
+                                         std::vector<std::pair<TrackId, std::string>>& renamed) {
+  AKIN_RETURN_IF_ERROR(database_.RunScript(
+      "CREATE TEMP TABLE IF NOT EXISTS moves (moved_id INTEGER PRIMARY KEY, new_uri TEXT)"));
+  AKIN_RETURN_IF_ERROR(
+      database_.Run("INSERT INTO moves SELECT id, ?4 || substr(uri, length(?2) + 1) FROM sources "
+                    "WHERE origin = ?1 AND uri >= ?2 AND uri < ?3",
+                    {from.origin, from.uri, EndOfPrefix(from.uri), to.uri}));
+  for (const std::string& uri : staying) {
+    AKIN_RETURN_IF_ERROR(database_.Run(
+        "DELETE FROM moves WHERE moved_id = (SELECT id FROM sources WHERE uri = ? AND origin = ?)",
+        {uri, from.origin}));
+  }
+  // A checksum that is wrong stays wrong by as much.
+  AKIN_RETURN_IF_ERROR(database_.Run(
+      absl::StrCat(
+          "UPDATE tracks AS t SET facts_checksum = facts_checksum - ", FactsChecksum(), " + ",
+          FactsChecksum("?1", "new_uri"),
+          " FROM moves CROSS JOIN sources s ON s.id = moved_id WHERE source_id = moved_id"),
+      {to.origin}));
+  AKIN_RETURN_IF_ERROR(database_.Run(
+      "UPDATE sources SET origin = ?, uri = new_uri FROM moves WHERE id = moved_id", {to.origin}));
+  AKIN_RETURN_IF_ERROR(
+      database_.Query("SELECT id, new_uri FROM moves CROSS JOIN tracks ON source_id = moved_id", {},
+                      [&](SqlRow row) {
+                        const TrackId id = row.Int();
+                        renamed.emplace_back(id, row.Text());
+                        return true;
+                      }));
+  return database_.Run("DELETE FROM moves");
+}
+
+absl::Status SqliteWriter::SaveScanRules(const std::string& origin, const std::string& rules) {
+  return database_.Run(
+      "INSERT OR REPLACE INTO scan_rules VALUES (?1, ?2, " + BlobChecksum("0", "?2") + ")",
+      {origin, Blob{rules}});
 }
 
 absl::Status SqliteWriter::DropModel(const std::string& stored_role) {

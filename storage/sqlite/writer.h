@@ -20,6 +20,10 @@ class SqliteWriter : public CatalogueWriter {
   absl::Status SaveEarlierAudio(TrackId id, const Source& version) override;
   absl::Status DeleteTrack(TrackId id) override;
   absl::Status DeleteSource(const SourceName& name) override;
+  absl::Status RenameSources(const SourceName& from, const SourceName& to,
+                             const std::vector<std::string>& staying,
+                             std::vector<std::pair<TrackId, std::string>>& renamed) override;
+  absl::Status SaveScanRules(const std::string& origin, const std::string& rules) override;
   absl::Status SetNextModels(const ModelFiles& models) override;
   absl::Status PromoteNextModels() override;
 

@@ -13,6 +13,9 @@ void MeasureAnalysis(Bench& bench) {
   const Sound sound = Must(DecodeFile(file)).sound;
   const std::vector<float>& samples = sound.excerpts.front();
   const auto analyser = Must(Analyser::Create(Must(WithShippedModels({}))));
+  ModelFiles others = Must(WithShippedModels({}));
+  others.erase(Role::kTraits);
+  const auto without_traits = Must(Analyser::Create(others));
   const Encoder encoder = Must(StartModel::Read({})).encoder;
   const std::vector<Matrix> bands = {encoder.mel.Compute(samples)};
   const Scattering full;
@@ -24,6 +27,7 @@ void MeasureAnalysis(Bench& bench) {
   const std::vector<std::pair<std::string, std::function<void()>>> steps = {
       {"decoding 30 s of MP3", [&] { Must(DecodeFile(file)); }},
       {"analysing it", [&] { Must(analyser->Analyse(sound)); }},
+      {"  without tempo, key and mood", [&] { Must(without_traits->Analyse(sound)); }},
       {"  the network's spectrogram", [&] { encoder.mel.Compute(samples); }},
       {"  the network", [&] { encoder.Features(bands); }},
       {"  scattering up to 7 kHz", [&] { shipped.LogCoefficients(samples); }},

@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_format.h"
 #include "common/audio_files.h"
+#include "common/musical_key.h"
 #include "common/parallel.h"
 #include "models/audio/decode.h"
 #include "models/math/half.h"
@@ -73,6 +74,10 @@ std::vector<Analysis> AnalyseAll(const Analyser& analyser, const std::string& fo
   return all;
 }
 
+std::string LargeLibraryPath(TrackId id) {
+  return absl::StrFormat("/%d/%d/%d.mp3", id / 50, id / 10, id);
+}
+
 void WriteLargeLibrary(const std::string& path, const Analyser& analyser,
                        const std::vector<Analysis>& real, size_t count) {
   Must(OpenSqliteCatalogue(path, [] { return WithShippedModels({}); }));
@@ -96,16 +101,17 @@ void WriteLargeLibrary(const std::string& path, const Analyser& analyser,
     }
     Must(
         database->Run("INSERT INTO sources VALUES (?, ?, 'bench', '9000000 1700000000.0 "
-                      "1700000000.0', randomblob(16), '', 1, 0)",
-                      {id, absl::StrFormat("file:///music/%d/%d/%d.mp3", id / 50, id / 10, id)}));
+                      "1700000000.0', randomblob(16), '', 2, 0, '')",
+                      {id, "file:///music" + LargeLibraryPath(id)}));
     Must(database->Run(
         "INSERT INTO tracks (id, source_id, number, start_seconds, duration_seconds, recording, "
         "title, artist, album, "
-        "genre, year, predicted_genre, prediction, fingerprint) VALUES (?1, ?1, 0, 0, 240, ?, ?, "
-        "?, ?, ?, ?, ?, ?, ?)",
+        "genre, year, predicted_genre, prediction, fingerprint, predicted_bpm, predicted_key) "
+        "VALUES (?1, ?1, 0, 0, 240, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         {id, random.Next(), absl::StrCat("Song ", id), artist, album,
          absl::StrCat("Genre ", id / 50 % 20), 1950 + id / 10 % 70, real[first].genre.SureGenre(),
-         Blob{real[first].genre.Serialise()}, Blob{fingerprint}}));
+         Blob{real[first].genre.Serialise()}, Blob{fingerprint}, random.Between(60, 180),
+         MusicalKey::AtFifths(id % 12, id % 24 < 12).Name()}));
     for (const auto& [role, perturber] : perturbers) {
       Must(database->Run(
           "INSERT INTO descriptors SELECT (id << 40) + ?1, id, ?1, ?2, NULL FROM models WHERE role "

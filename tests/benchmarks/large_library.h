@@ -7,6 +7,9 @@ namespace akin {
 
 std::vector<Analysis> AnalyseAll(const Analyser& analyser, const std::string& folder);
 
+// Of a track's file, below its library's folder.
+std::string LargeLibraryPath(TrackId id);
+
 // Writes a library of `count` tracks, with ids from 1, straight into a new database. Each has a
 // blend of two real descriptors plus noise, a random fingerprint of the real size, and made-up
 // tags: ten tracks an album, fifty an artist, and twenty genres.

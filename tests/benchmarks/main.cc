@@ -49,13 +49,15 @@ std::string Bench::MakeFiles(const std::string& name, size_t count, int seconds,
 }  // namespace akin
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
-  const std::map<std::string, void (*)(akin::Bench&)> parts = {{"add", akin::MeasureAdding},
-                                                               {"analysis", akin::MeasureAnalysis},
-                                                               {"flac", akin::MeasureFlacFrames},
-                                                               {"search", akin::MeasureSearch},
-                                                               {"training", akin::MeasureTraining}};
+  const std::map<std::string, void (*)(akin::Bench&)> parts = {
+      {"add", akin::MeasureAdding},
+      {"analysis", akin::MeasureAnalysis},
+      {"collection", akin::MeasureCollection},
+      {"flac", akin::MeasureFlacFrames},
+      {"search", akin::MeasureSearch},
+      {"training", akin::MeasureTraining}};
   akin::Bench bench;
-  std::vector<std::string> chosen = {"add", "analysis", "flac", "training", "search"};
+  std::vector<std::string> chosen = {"add", "analysis", "flac", "training", "search", "collection"};
   CLI::App app("Measures akin's speed beside that of its peers.", "speed_benchmark");
   app.option_defaults()->always_capture_default();
   app.add_option("--music", bench.music, "A folder of whole songs")

@@ -1,11 +1,13 @@
-#include "client/players/m3u.h"
+#include <span>
+
+#include "client/players/playlist_file.h"
 #include "common/uri.h"
 #include "tests/support/expect.h"
 
 namespace akin {
 namespace {
 
-std::string Entry(const std::string& path, const M3uOptions& options = {}) {
+std::string Entry(const std::string& path, const PlaylistStyle& options = {}) {
   v1::TrackList list;
   list.add_tracks()->set_uri(FileUri(path));
   list.mutable_tracks(0)->set_title("t");
@@ -21,10 +23,36 @@ TEST(M3uTest, PathsAreAbsoluteRelativeOrMapped) {
   EXPECT_EQ(Entry("/music/ a.wav", {"", {{"/music", ""}}}), "./ a.wav\n");
   EXPECT_EQ(Entry("/music/#1.wav", {"", {{"/music", "C:/Music"}}}), "C:/Music/#1.wav\n");
   EXPECT_EQ(Entry("/music/http:x.wav", {"/music", {}}), "./http:x.wav\n");
-  const M3uOptions mapped{
+  const PlaylistStyle mapped{
       "", {{"/mus", "/wrong"}, {"/music", "/sdcard/"}, {"/web", "https://example.com/m"}}};
   EXPECT_EQ(Entry("/music/a.wav", mapped), "/sdcard/a.wav\n");
   EXPECT_EQ(Entry("/web/a b.wav", mapped), "https://example.com/m/a%20b.wav\n");
+}
+
+TEST(M3uTest, ThePlaylistsOwnFolderIsMappedBeforePathsAreMadeRelative) {
+  EXPECT_EQ(Entry("/music/a/b.wav", {"/music/lists", {{"/music", "/sdcard"}}}), "../a/b.wav\n");
+  EXPECT_EQ(Entry("/music/a/b.wav", {"/phone/lists", {{"/music", "/phone/songs"}}}),
+            "../songs/a/b.wav\n");
+  EXPECT_EQ(Entry("/music/a/b.wav", {"/music", {{"/music", "C:/Music"}}}), "a/b.wav\n");
+  EXPECT_EQ(Entry("/music/b.wav", {"/music", {{"/music", "https://example.com"}}}),
+            "https://example.com/b.wav\n");
+}
+
+TEST(M3uTest, IsReadAsPlayersSaveIt) {
+  const TempFolder folder;
+  const std::string song = folder.Write("a b/é.mp3", "");
+  const std::string list =
+      folder.Write("lists/x.m3u8", "\xEF\xBB\xBF#EXTM3U\r\n#EXTINF:1,x\r\n" + song +
+                                       "\r\n\r\n..\\a b\\é.mp3\r\n../a%20b/é.mp3\r\n"
+                                       "#EXTVLCOPT:start-time=3.5\r\n" +
+                                       FileUri(song) + "\r\ngone.mp3");
+  const std::vector<M3uEntry> entries = Must(ReadM3u(list));
+  ASSERT_EQ(entries.size(), 5);
+  for (const M3uEntry& entry : std::span(entries).first(4))
+    EXPECT_EQ(entry.file, song) << entry.line;
+  EXPECT_EQ(entries[3].start_seconds, 3.5);
+  EXPECT_EQ(entries[4].file, "");
+  EXPECT_EQ(entries[4].start_seconds, std::nullopt);
 }
 
 TEST(M3uTest, AListOfOneFormatHasNoTagsButTitlesAndCuts) {

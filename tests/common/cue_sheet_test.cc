@@ -35,9 +35,12 @@ TEST(CueSheetTest, SheetsAsProgramsAndPeopleWriteThemMeanTheSame) {
     EXPECT_EQ(sheet.files[0].name, "the album.wav");
     const std::vector<Cut>& cuts = sheet.files[0].cuts;
     ASSERT_EQ(cuts.size(), 2);
-    EXPECT_EQ(Spelt(cuts[0]),
-              R"(1 0-6062.2 title=So "What" artist=Band album=Blue year=1959 genre=Jazz)");
-    EXPECT_EQ(Spelt(cuts[1]), "2 6062.2-inf artist=Guest album=Blue year=1959 genre=Jazz");
+    EXPECT_EQ(
+        Spelt(cuts[0]),
+        R"(1 0-6062.2 title=So "What" artist=Band album=Blue year=1959 genre=Jazz album_artist=Band track_number=1)");
+    EXPECT_EQ(Spelt(cuts[1]),
+              "2 6062.2-inf artist=Guest album=Blue year=1959 genre=Jazz album_artist=Band "
+              "track_number=2");
   }
 }
 
@@ -50,6 +53,13 @@ TEST(CueSheetTest, ATrackBelongsToTheFileOfItsStart) {
   EXPECT_EQ(sheet.files.at(1).cuts.size(), 1);
 }
 
+TEST(CueSheetTest, AHiddenFirstTrackAndRoundedFramesAreNoFaults) {
+  const CueSheet sheet = ParseCueSheet(
+      "FILE a.wav WAVE\nTRACK 00 AUDIO\nINDEX 01 00:00:00\nTRACK 01 AUDIO\nINDEX 01 00:02:75\n");
+  Must(sheet.fault);
+  EXPECT_EQ(Spelt(sheet.files.at(0).cuts.at(1)), "2 3-inf track_number=1");
+}
+
 TEST(CueSheetTest, FaultsNameTheLine) {
   const auto fault = [](const std::string& rest) {
     return ParseCueSheet("FILE a.wav WAVE\nTRACK 1 AUDIO\nINDEX 01 01:00:00\n" + rest).fault;
@@ -60,7 +70,7 @@ TEST(CueSheetTest, FaultsNameTheLine) {
                         "line 4: this track does not start after"));
   EXPECT_TRUE(
       IsRefused(fault("TRACK 1 AUDIO\nINDEX 01 02:00:00\n"), "line 4: tracks must be numbered"));
-  EXPECT_TRUE(IsRefused(fault(std::string(1, '\0')), "save it as UTF-8"));
+  EXPECT_TRUE(IsRefused(fault(std::string("\0x", 2)), "save it as UTF-8"));
 }
 
 }  // namespace

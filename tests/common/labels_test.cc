@@ -58,7 +58,7 @@ TEST_F(LabelsTest, FaultsNameTheRowAndTheCause) {
   EXPECT_TRUE(IsRefused(Read(header), "no rows"));
   EXPECT_TRUE(IsRefused(Read("Jazz/c.OGG,jazz\n"), "no header row"));
   EXPECT_TRUE(IsRefused(Read("path,genre,Genre\nJazz/c.OGG,a,b\n"), "two columns are named genre"));
-  EXPECT_TRUE(IsRefused(Read(std::string("\xFF\xFEp\0a\0", 6)), "save it as CSV UTF-8"));
+  EXPECT_TRUE(IsRefused(Read(std::string("p\0a\0", 4)), "save it as CSV UTF-8"));
 }
 
 TEST_F(LabelsTest, AccentsMayBeComposedEitherWay) {

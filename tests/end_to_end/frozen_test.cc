@@ -51,6 +51,13 @@ void ExpectTheFrozenLibrary(const TestServer& server, const TempFolder& folder,
     EXPECT_EQ(genre["name"], "low");
     EXPECT_EQ(genre["votes"], 42);
   }
+  if (file >= "library-4.db") {
+    const v1::Track track = server.List()[1];
+    EXPECT_EQ(absl::StrCat(track.album_artist(), track.disc_number(), track.track_number(),
+                           track.key(), track.bpm(), track.accepted_genre()),
+              "Trio23A minor123.5low");
+    EXPECT_EQ(server.Cli({"--origin", "frozen", "exclude"}).out, "*.tmp\n/srv/podcasts\n");
+  }
   const bool has_missing = file >= "library-3.db";
   EXPECT_EQ(server.Add(tune).id(), has_missing ? 8 : 7);
   if (has_missing) {
@@ -76,7 +83,25 @@ TEST_P(FrozenTest, RestoresWhole) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Schemas, FrozenTest,
-                         testing::Values("library-1.db", "library-2.db", "library-3.db"));
+                         testing::Values("library-1.db", "library-2.db", "library-3.db",
+                                         "library-4.db"));
+
+TEST(FrozenNetworksTest, HearWhatTheyDid) {
+  const TempFolder folder;
+  const TestServer server(folder / "library.db", {"--models", FrozenPath("networks-1")});
+  const v1::Track low = server.Add(Tune(folder, 110));
+  EXPECT_EQ(server.Add(Tune(folder, 330)).key(), "E major");
+  EXPECT_EQ(low.key(), "A major");
+  EXPECT_NEAR(low.bpm(), 180, 0.2);
+  EXPECT_NEAR(low.energy(), 0.72, 0.015);
+  EXPECT_NEAR(low.valence(), 0.17, 0.015);
+  EXPECT_NEAR(low.instrumental(), 0.94, 0.015);
+  const auto ask = [&](const char* command) {
+    return nlohmann::json::parse(server.Cli({"--json", command, "1"}).out);
+  };
+  EXPECT_NEAR(ask("similar")["neighbours"][0]["distance"], 0.5606, 2e-3);
+  EXPECT_NEAR(ask("classify")["genres"][0]["probability"], 0.5205, 2e-3);
+}
 
 }  // namespace
 }  // namespace akin

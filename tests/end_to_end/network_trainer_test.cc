@@ -51,6 +51,30 @@ class NetworkTrainerTest : public testing::Test {
   std::string teacher_;
 };
 
+TEST_F(NetworkTrainerTest, TraitsAreLearntAndThoseWithoutLabelsStayAsShipped) {
+  std::string table = "path;Energy;valence;split\n";
+  for (size_t seed = 0; seed < 30; ++seed)
+    absl::StrAppend(&table, seed, ".wav;0,", 2 + 3 * (seed % 3), ";0,", seed % 3 == 1 ? 8 : 3,
+                    seed < 24 ? ";train\n" : ";test\n");
+  const Outcome outcome =
+      Train({"traits", folder_.Write("traits.csv", table), "-o", folder_ / "mine/traits.akin"});
+  EXPECT_TRUE(Holds(outcome.err, "have a bpm, so that stays as shipped"));
+  EXPECT_GT(std::stod(outcome.out.substr(outcome.out.rfind(' '))), 0.7) << outcome.out;
+  const TestServer server(folder_ / "library.db", {"--models", folder_ / "mine"});
+  EXPECT_GT(server.Add(folder_ / "26.wav").energy(), 0.65);
+  EXPECT_NEAR(server.Add(folder_.Write("clicks.wav", Wav({Clicks(120, 12)}))).bpm(), 120, 1);
+}
+
+TEST_F(NetworkTrainerTest, AFileThatIsHeldOutInOneTableIsNotLearntFromAnother) {
+  const std::string other =
+      folder_.Write("other.csv", "path,genre,artist,split\n29.wav,organ,29,train\n");
+  for (const char* trainer : {"default", "genres"}) {
+    EXPECT_TRUE(
+        Holds(Execute({"akin-train", trainer, other, labels_, "-o", folder_ / "a.akin"}).err,
+              "29.wav is labelled twice, differently"));
+  }
+}
+
 TEST_F(NetworkTrainerTest, AFreshNetworkLearnsItsTeacherAlikeOnAnyThreads) {
   const auto train = [&](const std::string& name, const std::string& threads) {
     return Train({"default", labels_, "--teacher", teacher_, "--fresh", "--layers",

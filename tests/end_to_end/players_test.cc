@@ -34,7 +34,8 @@ class PlayersTest : public testing::Test {
         Must(server_.api().Upload(header, file));
       }
     }
-    options.insert(options.begin(), {"--json", "playlist", "1", "--with-seeds", "-o", list_});
+    options.insert(options.begin(),
+                   {"--json", "playlist", "1", "--any-sound", "--with-seeds", "-o", list_});
     const Outcome outcome = server_.Cli(options);
     Arguments order;
     for (absl::string_view field : absl::StrSplit(outcome.out, ',')) {
@@ -123,6 +124,34 @@ TEST_F(PlayersTest, MappedPathsPlay) {
   ExpectBothPlay(WriteList({kTameNames, kUrlLikeNames, kUnfitNames},
                            {"--map", folder_ / "music=" + folder_ / "a drive"}));
   EXPECT_FALSE(Holds(Contents(list_), "/music/"));
+}
+
+TEST_F(PlayersTest, AnXspfListPlaysInVlc) {
+  const Arguments files = WriteList({{"<a> & b.wav", "#1?.wav", "\xE9\n.wav"}}, {});
+  const std::string list = folder_ / "music/list.XSPF";
+  for (const char* option : {"--with-seeds", "--relative"}) {
+    server_.Cli({"playlist", "1", "--any-sound", "--with-seeds", option, "-o", list});
+    EXPECT_EQ(PlayedByVlc(list), files) << Contents(list);
+  }
+  EXPECT_EQ(server_.Cli({"playlist", "1", "-o", folder_ / "list.pls"}).exit_status, 2);
+}
+
+TEST_F(PlayersTest, AnEdlPlaysCueTracksInMpv) {
+  folder_.Write("music/a, b;\n.wav",
+                Wav({Joined({Music(Style::kPiano, 1, 2), Music(Style::kDrums, 2, 3),
+                             Music(Style::kOrgan, 3, 4)})}));
+  folder_.Write("music/a, b;\n.cue",
+                "FILE x.wav WAVE\nTRACK 1 AUDIO\nTITLE \"x,y\"\nINDEX 01 00:00:00\nTRACK 2 "
+                "AUDIO\nINDEX 01 00:02:00\nTRACK 3 AUDIO\nINDEX 01 00:05:00\n");
+  server_.Cli({"add", folder_ / "music"});
+  const std::string list = folder_ / "music/list.edl";
+  for (const char* option : {"--any-sound", "--relative"}) {
+    server_.Cli({"playlist", "2", "--any-sound", option, "-o", list});
+    const Outcome outcome =
+        Execute({"mpv", "--no-config", "--load-scripts=no", "--ao=null", "--ao-null-untimed",
+                 "--quiet", "--term-playing-msg=PLAYS ${chapters} ${duration}", list});
+    EXPECT_TRUE(Holds(outcome.out, "PLAYS 2 00:00:06")) << Contents(list);
+  }
 }
 
 TEST_F(PlayersTest, APlainListIsPathsAlone) {

@@ -42,7 +42,8 @@ class QuestionsTest : public CollectionTest {
 
 TEST_F(QuestionsTest, AFilterMeansTheSameInEveryKindOfQuery) {
   const std::string from = Song("../from.wav", 50, Style::kPiano);
-  const std::string to = Song("../to.wav", 50, Style::kOrgan);
+  // So that generated tunes may be on the way, even if the genre model takes them for tones.
+  const std::string to = folder_.Write("to.wav", Wav({Noise(1, 8)}));
   const std::vector<std::pair<Arguments, Ids>> cases = {
       {{"--artist", " BEATLES"}, {1, 2, 3, 4, 5, 6}},
       {{"--not-artist", "the beatles", "--not-artist", ""}, {7, 8, 9, 10, 11, 12}},
@@ -61,7 +62,8 @@ TEST_F(QuestionsTest, AFilterMeansTheSameInEveryKindOfQuery) {
     EXPECT_EQ(IdsOf(Ask(with({"list"}))), expected);
     EXPECT_EQ(IdsOf(Ask(with({"export"}))), expected);
     EXPECT_EQ(Sorted(Similar(with({from, "-k", absl::StrCat(expected.size())}))), expected);
-    EXPECT_EQ(Sorted(Tracks(with({"playlist", from, "--artist-spacing", "0"}))), expected);
+    EXPECT_EQ(Sorted(Tracks(with({"playlist", from, "--artist-spacing", "0", "--any-sound"}))),
+              expected);
     EXPECT_EQ(Sorted(Tracks(with({"path", from, to}))), expected);
     size_t votes = 0;
     const Json answer = Ask(with({"classify", from, "--method", "knn"})).at(0);

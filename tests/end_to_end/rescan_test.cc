@@ -187,16 +187,16 @@ TEST_F(RescanTest, ACueSheetMakesAnAlbumIntoItsTracks) {
   EXPECT_TRUE(Holds(Rescan(), "1 changed, 0 moved), 0 tracks analysed"));
   write_sheet("Piano", "six");
   EXPECT_TRUE(Holds(Rescan(), "rip.CUE: line 9"));
+  EXPECT_EQ(TrackOf(album)["cutNumber"], 0);
+  write_sheet("Piano", "00:06:00");
+  Rescan();
   EXPECT_EQ(TrackOf(album)["id"], tracks[0]["id"]);
   EXPECT_EQ(TrackOf(album)["title"], "Piano");
 
-  // Moved while its sheet is faulty, it cannot be sent, and its tracks wait.
+  // Moved without its sheet.
   Ask({"tag", album, "--album", "Mine"});
   fs::create_directory(music_ + "/moved");
-  for (const char* name : {"/Album.flac", "/rip.CUE"})
-    fs::rename(music_ + name, music_ + "/moved" + name);
-  EXPECT_TRUE(Holds(Rescan({"--prune"}), "2 tracks gone missing"));
-  fs::remove(music_ + "/moved/rip.CUE");
+  fs::rename(album, music_ + "/moved/Album.flac");
   EXPECT_TRUE(Holds(Rescan(), "1 moved"));
   EXPECT_EQ(TrackOf(music_ + "/moved/Album.flac")["album"], "Mine");
 }

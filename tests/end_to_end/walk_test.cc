@@ -44,8 +44,8 @@ class Walk {
         origin_(absl::StrCat("walk ", seed)),
         random_(seed) {}
 
-  // False if it met the one case in which an id may pass to other audio, and checked no further.
-  bool Run() {
+  // Gives the number of ids that met the one case in which one may pass to other audio.
+  size_t Run() {
     for (int song = 0; song < kSongs - 1; ++song) Put(FreshName(), {.song = song});
     Scan(false);
     for (int step = 0; step < kSteps && !testing::Test::HasFailure(); ++step) {
@@ -62,7 +62,7 @@ class Walk {
     }
     Scan(true);
     EXPECT_FALSE(testing::Test::HasFailure()) << origin_ << ":\n" << log_;
-    return !is_cut_short_;
+    return replaced_.size();
   }
 
  private:
@@ -204,21 +204,21 @@ class Walk {
     listing.set_page_token(absl::StrCat(promises_.empty() ? 0 : promises_.begin()->first - 1));
     listing.mutable_filter()->mutable_include()->add_uri_prefixes(FileUri(folder_.path()));
     const v1::ListTracksResponse library = Must(server_.api().Call(listing));
-    is_cut_short_ = is_cut_short_ || (!has_titles_ && IsAnyReplaced(library));
-    if (is_cut_short_) return;
+    if (!has_titles_) NoteReplacements(library);
     ExpectNothingLostOrHandedOn(library, prunes);
     ExpectEveryWholeFileWithItsIds(library);
     Remember(library);
   }
 
-  // A faulty sheet leaves its audio as the library has it.
+  // Half a sheet divides its audio in some other way, or not at all.
   static bool IsPassedOver(const File* file) {
     return file != nullptr && file->song == kAlbum && file->sheet_share < 1;
   }
 
   // Without titles, audio that the library does not know passes for a new version of the file whose
-  // name it takes: see "replaced" in docs/cli.md.
-  bool IsAnyReplaced(const v1::ListTracksResponse& library) const {
+  // name it takes: see "replaced" in docs/cli.md. Such an id is then of two songs, and must still
+  // keep its edits.
+  void NoteReplacements(const v1::ListTracksResponse& library) {
     for (const v1::Track& track : library.tracks()) {
       const File* file = FileAt(track);
       const auto promise = promises_.find(track.id());
@@ -227,11 +227,12 @@ class Walk {
         continue;
       }
       const auto has_had_it = [&](const auto& other) {
-        return other.second.song == file->song && other.second.was_whole;
+        return other.second.song == file->song && other.second.was_whole &&
+               !replaced_.contains(other.first);
       };
-      if (!file->is_whole() || std::ranges::none_of(promises_, has_had_it)) return true;
+      if (!file->is_whole() || std::ranges::none_of(promises_, has_had_it))
+        replaced_.insert(track.id());
     }
-    return false;
   }
 
   void ExpectNothingLostOrHandedOn(const v1::ListTracksResponse& library, bool is_pruned) const {
@@ -243,7 +244,9 @@ class Walk {
       if (promise == promises_.end()) continue;
       ++kept;
       EXPECT_EQ(track.genre(), absl::StrCat("edit ", track.id()));
-      if (track.missing() || file == nullptr || IsPassedOver(file)) continue;
+      if (track.missing() || file == nullptr || IsPassedOver(file) ||
+          replaced_.contains(track.id()))
+        continue;
       EXPECT_EQ(file->song, promise->second.song) << "id " << track.id();
       EXPECT_EQ(track.cut_number(), promise->second.cut_number) << "id " << track.id();
     }
@@ -259,6 +262,7 @@ class Walk {
       const auto promise = promises_.find(track.id());
       const File* file = FileAt(track);
       if (promise != promises_.end() && promise->second.was_whole && !IsPassedOver(file) &&
+          !replaced_.contains(track.id()) &&
           (file == nullptr || file->song != promise->second.song)) {
         waiting.emplace(promise->second.song, promise->second.cut_number);
       }
@@ -312,7 +316,7 @@ class Walk {
   std::vector<std::string> vacated_;
   std::map<int64_t, Promise> promises_;
   bool is_mounted_ = true;
-  bool is_cut_short_ = false;
+  std::set<int64_t> replaced_;
   int names_given_ = 0;
   int writes_ = 0;
   std::string log_;
@@ -344,13 +348,13 @@ TEST_P(RandomWalkTest, NoIdOrEditIsLostOrHandedToOtherAudio) {
     }
   }
   const TestServer server(folder / "library.db", {"--models", FrozenPath("models-1")});
-  int cut_short = 0;
+  size_t replaced = 0;
   // Every fifth walk is without titles.
   for (int seed = GetParam(); seed < (is_long ? 1250 : 15) && !HasFailure(); seed += kParts) {
     const bool has_titles = seed % 5 != 0;
-    cut_short += Walk(server, has_titles ? titled : untitled, has_titles, seed).Run() ? 0 : 1;
+    replaced += Walk(server, has_titles ? titled : untitled, has_titles, seed).Run();
   }
-  std::cout << cut_short << " walks without titles met a replacement\n";
+  std::cout << replaced << " ids without titles met a replacement\n";
   EXPECT_EQ(server.Cli({"check"}).exit_status, 0);
 }
 

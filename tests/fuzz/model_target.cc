@@ -81,10 +81,16 @@ void Edit(Script& script, Message& message) {
 }  // namespace
 
 bool FeedModel(const std::string& bytes) {
-  static const ModelFiles kFrozen = FrozenModels();
+  static const auto kFrozen = [] {
+    std::vector<std::pair<Role, std::string>> files;
+    for (const char* folder : {"models-1", "networks-1"}) {
+      for (const auto& file : Must(ReadModelFiles(FrozenPath(folder)))) files.emplace_back(file);
+    }
+    return files;
+  }();
   static const Sound kSound{{Music(Style::kPiano, 1, 1.4)}};
   Script script(bytes);
-  const auto& [role, file] = *std::next(kFrozen.begin(), script.Byte() % kFrozen.size());
+  const auto& [role, file] = kFrozen[script.Byte() % kFrozen.size()];
   v1::Model model;
   // The container's own reader gets the bytes as they are.
   if (Unseal("AKINMODL" + bytes, model).ok()) return true;
@@ -107,7 +113,8 @@ bool FeedModel(const std::string& bytes) {
 std::vector<std::string> ModelSeeds() {
   // Each model, with its hub correction changed.
   using std::string_literals::operator""s;
-  return {"\0\3\1\5\1\5\1\0\1"s, "\1\4\1\x09\1\5\1\0\1"s, "\2\5\1\3\1\5\1\0\0"s};
+  return {"\0\3\1\5\1\5\1\0\1"s, "\1\4\1\x09\1\5\1\0\1"s, "\2\5\1\3\1\5\1\0\0"s,
+          "\3\6\1\2\1\5\1\0\0"s, "\4\7\1\4\1\5\1\0\1"s,   "\5\x08\1\7\1\5\1\0\1"s};
 }
 
 }  // namespace akin

@@ -22,10 +22,13 @@ TEST(HubCorrectionTest, AnEmptySampleGivesTheTypicalSpread) {
 TEST(HubCorrectionTest, ReachFavoursOutliersButNeverPutsOffACopy) {
   const DistanceSpread usual{1, 0.04F};
   const DistanceSpread crowded{0.8F, 0.16F};
-  EXPECT_NEAR(ReachScore(1, usual, usual, usual), 0, 1e-6);
-  EXPECT_NEAR(ReachScore(0.5F, usual, {1.2F, 0.04F}, usual), (-0.5 - 0.75 * 0.2) / 0.2, 1e-5);
-  EXPECT_GT(ReachScore(0.5F, usual, crowded, usual), ReachScore(0.5F, usual, usual, usual));
-  EXPECT_FLOAT_EQ(ReachScore(0, crowded, crowded, usual), ReachScore(0, usual, usual, usual));
+  EXPECT_NEAR(ReachScore(1, usual, usual, usual, 0.75F), 0, 1e-6);
+  EXPECT_NEAR(ReachScore(0.5F, usual, {1.2F, 0.04F}, usual, 0.75F), (-0.5 - 0.75 * 0.2) / 0.2,
+              1e-5);
+  EXPECT_GT(ReachScore(0.5F, usual, crowded, usual, 0.75F),
+            ReachScore(0.5F, usual, usual, usual, 0.75F));
+  EXPECT_FLOAT_EQ(ReachScore(0, crowded, crowded, usual, 0.75F),
+                  ReachScore(0, usual, usual, usual, 0.75F));
 }
 
 TEST(VoteTest, TheNearerVoterBreaksATie) {

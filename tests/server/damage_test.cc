@@ -1,5 +1,7 @@
-// Short by default. `./run soak damage` sets AKIN_SOAK for the long run.
+// Short by default. `./run soak damage` sets AKIN_SOAK for the long run, on real music if it has
+// any.
 
+#include "absl/strings/str_format.h"
 #include "models/math/random.h"
 #include "storage/sqlite/sqlite.h"
 #include "tests/support/in_process.h"
@@ -25,6 +27,9 @@ class DamageTest : public testing::Test {
 
   std::string SongOf(int id) const {
     const int seed = id % 12;
+    if (const char* data = std::getenv("AKIN_DATA");
+        data != nullptr && std::getenv("AKIN_SOAK") != nullptr)
+      return absl::StrFormat("%s/gtzan6/blues/blues.%05d.ogg", data, 8 * seed);
     const std::string name = absl::StrCat(seed, ".wav");
     if (std::filesystem::exists(folder_ / name)) return folder_ / name;
     return folder_.Write(name, Wav({Music(static_cast<Style>(seed % 3), seed, 7)}));
@@ -50,8 +55,8 @@ class DamageTest : public testing::Test {
     };
     v1::ListTracksRequest list;
     keep("list", server.Call(ListTracks, list));
-    for (const auto kind :
-         {v1::DESCRIPTOR_DEFAULT, v1::DESCRIPTOR_MCRBM, v1::DESCRIPTOR_BOTTLENECK}) {
+    for (const auto kind : {v1::DESCRIPTOR_DEFAULT, v1::DESCRIPTOR_MCRBM, v1::DESCRIPTOR_BOTTLENECK,
+                            v1::DESCRIPTOR_TRAITS}) {
       list.set_kind(kind);
       keep(absl::StrCat("export ", kind), server.Call(ListTracks, list));
       v1::SimilarRequest query = SimilarTo(1, 5);

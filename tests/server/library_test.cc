@@ -2,7 +2,7 @@
 
 #include "absl/synchronization/notification.h"
 #include "common/attribute_fields.h"
-#include "server/queries/seeds.h"
+#include "server/queries/seeded_search.h"
 #include "storage/sqlite/sqlite_catalogue.h"
 #include "tests/support/in_process.h"
 #include "tests/support/synthetic_audio.h"
@@ -204,15 +204,21 @@ TEST_F(LibraryTest, EveryAttributeHasItsFieldsAndCanBeEditedAndFiltered) {
               attribute.source == Attribute::kTag);
     if (attribute.source != Attribute::kTag) continue;
 
-    const Value value = Value::OfTag(attribute, "1999");
+    const std::string text = attribute.type == Attribute::kKey ? "Am"
+                             : attribute.most == 999           ? "199"
+                                                               : "1999";
+    const Value value = Value::OfTag(attribute, text);
+    TagEdits tags;
+    tags[attribute] = value;
     v1::EditTagsRequest edit;
     edit.add_edits()->set_track_id(2);
-    SetField(attribute, value, *edit.mutable_edits(0)->mutable_tags());
+    SetEdits(tags, *edit.mutable_edits(0)->mutable_tags());
     Must(server.Call(EditTags, edit));
     const auto tracks = Must(server.Call(ListTracks)).tracks();
-    EXPECT_EQ(FieldOf(tracks[0], attribute), Value());
+    EXPECT_NE(FieldOf(tracks[0], attribute), value);
     EXPECT_EQ(FieldOf(tracks[1], attribute), value);
-    if (criterion == nullptr) continue;
+    // The other track may have a predicted one.
+    if (criterion == nullptr || std::ranges::count(kTraitAttributes, &attribute) > 0) continue;
 
     // Without a lower bound, to show that unknown is not zero.
     v1::Range range;
@@ -221,7 +227,7 @@ TEST_F(LibraryTest, EveryAttributeHasItsFieldsAndCanBeEditedAndFiltered) {
     v1::Criteria& wanted = *list.mutable_filter()->mutable_include();
     attribute.is_number()
         ? v1::Criteria::GetReflection()->MutableMessage(&wanted, criterion)->CopyFrom(range)
-        : v1::Criteria::GetReflection()->AddString(&wanted, criterion, "1999");
+        : v1::Criteria::GetReflection()->AddString(&wanted, criterion, text);
     const auto passing = Must(server.Call(ListTracks, list)).tracks();
     ASSERT_EQ(passing.size(), 1);
     EXPECT_EQ(passing[0].id(), 2);

@@ -8,7 +8,10 @@ namespace {
 TEST(ModelAdviceTest, IsOnlyForModelsThatAnEarlierReleaseShipped) {
   EXPECT_EQ(ModelAdvice(Must(Analyser::Create(Must(WithShippedModels({}))))->models()), "");
   std::map<Role, ModelSummary> models = Must(Analyser::Create(FrozenModels()))->models();
+  EXPECT_TRUE(Holds(ModelAdvice(models), "ships models that hear tempo, key and mood."));
+  models.emplace(Role::kTraits, models.at(Role::kMcRbm));
   EXPECT_EQ(ModelAdvice(models), "");
+  models.erase(Role::kTraits);
 
   // The ids of release 0.2.0.
   models.at(Role::kMcRbm).id = "e16bf9fa0e57bac9";
@@ -17,7 +20,8 @@ TEST(ModelAdviceTest, IsOnlyForModelsThatAnEarlierReleaseShipped) {
   EXPECT_TRUE(Holds(ModelAdvice(models), "of your own (bottleneck), add `--models`"));
   models.at(Role::kBottleneck).id = "1afee77a98003ab1";
   EXPECT_EQ(ModelAdvice(models),
-            "This release ships models with better genres and neighbours than this library's. "
+            "This release ships models with better genres and neighbours than this library's, and "
+            "that hear tempo, key and mood. "
             "`akin reindex --shipped` moves it to them.");
 }
 

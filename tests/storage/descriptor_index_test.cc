@@ -114,7 +114,7 @@ TEST_P(IndexTest, AnyHistoryGivesTheAnswersOfAFreshLoad) {
       EXPECT_NEAR(best[rank].score,
                   GetParam() == Metric::kL1
                       ? StandardScore(Distance(seed, found), a, b)
-                      : ReachScore(Distance(seed, found), a, b, space_.typical_spread()),
+                      : ReachScore(Distance(seed, found), a, b, space_.typical_spread(), 0.5F),
                   1e-5);
     }
   }

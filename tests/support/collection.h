@@ -25,7 +25,23 @@ class CollectionTest : public testing::Test {
     EXPECT_EQ(outcome.exit_status, 0) << outcome.err;
     std::vector<Json> lines;
     for (const std::string& line : outcome.Lines()) lines.push_back(Json::parse(line));
+    // That of `add`.
+    if (!lines.empty() && lines.back().contains("summary")) lines.pop_back();
     return lines;
+  }
+
+  // One field of each track that a command lists, in order, with " | " between.
+  std::string Fields(const std::string& field, const Arguments& command = {"list"}) const {
+    std::vector<Json> tracks = Ask(command);
+    if (tracks.size() == 1 && tracks[0].contains("tracks"))
+      tracks = tracks[0]["tracks"].get<std::vector<Json>>();
+    std::string text;
+    for (const Json& track : tracks) {
+      const Json value = track.value(field, Json(""));
+      absl::StrAppend(&text, &track == tracks.data() ? "" : " | ",
+                      value.is_string() ? value.get<std::string>() : value.dump());
+    }
+    return text;
   }
 
   Json TrackOf(const std::string& file) const { return Ask({"info", "--", file}).at(0); }

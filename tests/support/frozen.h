@@ -11,7 +11,7 @@ inline std::string FrozenPath(const std::string& name) {
   return AKIN_SOURCE "/tests/frozen/" + name;
 }
 
-// Tiny ones, of every role.
+// Tiny ones, with three descriptors.
 inline ModelFiles FrozenModels() { return Must(ReadModelFiles(FrozenPath("models-1"))); }
 
 }  // namespace akin

@@ -1,5 +1,6 @@
 #include "tests/support/synthetic_audio.h"
 
+#include <array>
 #include <cmath>
 #include <complex>
 #include <cstdint>
@@ -63,6 +64,28 @@ Samples Music(Style style, int seed, double seconds, int rate_hz) {
     }
   }
   return out;
+}
+
+Samples Clicks(double bpm, double seconds) {
+  Samples samples = Tone(900, seconds);
+  for (size_t i = 0; i < samples.size(); ++i)
+    samples[i] *= std::exp(-80 * std::fmod(i / 22050.0, 60 / bpm));
+  return samples;
+}
+
+Samples Cadence(int semitones_above_c, double bpm, double seconds) {
+  Samples samples = Silence(seconds);
+  for (size_t i = 0; i < samples.size(); ++i) {
+    const double time = i / 22050.0;
+    const int root =
+        std::array{0, 5, 7, 0}.at(static_cast<size_t>(time * bpm / 60) % 4) + semitones_above_c;
+    for (const int step : {-12, 0, 4, 7, 12, 16}) {
+      samples[i] +=
+          0.1 * std::exp(-3 * std::fmod(time, 60 / bpm)) *
+          std::sin(2 * std::numbers::pi * 130.81 * std::exp2((root + step) / 12.0) * time);
+    }
+  }
+  return samples;
 }
 
 Samples Tone(double hz, double seconds, int rate_hz) {

@@ -17,7 +17,7 @@ export async function search(pageToken = "") {
   const text = input.value.trim();
   more.hidden = true;
   try {
-    const page = await call("ListTracks", { text, pageSize: PAGE_SIZE, pageToken });
+    const page = await call("ListTracks", { text, bestFirst: true, pageSize: PAGE_SIZE, pageToken });
     if (!isLatest()) return;
     if (!pageToken) results.replaceChildren();
     results.append(...rowsOf(page.tracks));

@@ -9,6 +9,10 @@ namespace {
 
 // Room in the byte range for music beyond the extremes of the training clips.
 constexpr float kHeadroom = 1.15F;
+// A few clips do not reach the extremes that their spread foretells.
+constexpr float kLeastDeviations = 6;
+// Chosen on the training and validation rows of the corpus.
+constexpr float kReachShare = 0.5F;
 constexpr size_t kPairsToMeasure = 20'000;
 
 }  // namespace
@@ -17,9 +21,11 @@ DescriptorSpace FitSpace(Metric metric, const Matrix& descriptors, HubCorrection
   DescriptorSpace space;
   space.metric_ = metric;
   space.correction_ = correction;
+  space.reach_share_ = kReachShare;
   // One step serves every dimension, so that the bytes keep the metric.
   const Matrix columns = Transpose(descriptors);
-  float widest = 1e-6F;
+  float widest =
+      std::max(1e-6F, kLeastDeviations * std::ranges::max(ColumnDeviations(descriptors)));
   for (size_t d = 0; d < columns.rows(); ++d) {
     const auto [low, high] = std::ranges::minmax(columns.row(d));
     space.origin_.push_back((low + high) / 2);

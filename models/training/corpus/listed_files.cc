@@ -15,20 +15,28 @@ namespace akin {
 
 namespace fs = std::filesystem;
 
+absl::StatusOr<bool> AddLabel(const Label& label, std::map<fs::path, Label>& labels) {
+  const auto [known, is_new] = labels.emplace(label.path, label);
+  if (is_new || Agree(known->second, label)) return is_new;
+  return InvalidArgument(label.path.string(), " is labelled twice, differently");
+}
+
 absl::StatusOr<std::vector<Label>> ListFiles(const std::vector<fs::path>& sources,
                                              const std::vector<std::string>& columns,
                                              uint64_t seed) {
   std::map<fs::path, Label> by_path;
+  std::vector<fs::path> unlabelled;
   for (const fs::path& source : sources) {
     std::error_code error;
     if (fs::is_regular_file(source, error) && !HasAudioName(source)) {
       AKIN_ASSIGN_OR_RETURN(const std::vector<Label> rows, ReadLabelsFile(source, columns));
-      for (const Label& row : rows) by_path[row.path] = row;
+      for (const Label& row : rows) AKIN_RETURN_IF_ERROR(AddLabel(row, by_path).status());
     } else {
       AKIN_ASSIGN_OR_RETURN(const std::vector<fs::path> paths, FindCorpus({source}, seed));
-      for (const fs::path& path : paths) by_path.try_emplace(RealPath(path));
+      unlabelled.insert(unlabelled.end(), paths.begin(), paths.end());
     }
   }
+  for (const fs::path& path : unlabelled) by_path.try_emplace(RealPath(path));
   std::vector<Label> files;
   for (auto& [path, label] : by_path) {
     label.path = path;

@@ -28,9 +28,9 @@ namespace {
 ABSL_CONST_INIT absl::Mutex flite_mutex(absl::kConstInit);
 
 std::string MadeUpSentence(Random& random) {
-  constexpr absl::string_view kConsonants = "bdfghklmnnprrsstttvw";
+  // One voice has recordings only of the pairs of sounds that English has, and complains of others.
+  constexpr absl::string_view kConsonants = "bdfgklmnnprrsstttv";
   constexpr absl::string_view kVowels = "aaeeiiou";
-  // One voice has recordings only of the pairs of sounds that English has.
   constexpr absl::string_view kEndings = "dklmnnrrsstt";
   std::string text;
   for (int syllable = 0; syllable < 18; ++syllable) {

@@ -87,10 +87,7 @@ absl::StatusOr<Network> FitHead(std::span<const HeadExample* const> examples,
   Matrix means;
   for (const HeadExample* example : examples) means.AppendRow(ColumnMeans(example->views.front()));
   Standardiser scaling = FitStandardiser(Network{{shape.lens}}.Apply(means));
-  // One scale for all keeps faint directions, which are mostly noise, faint.
-  float variance = 0;
-  for (const float scale : scaling.scale) variance += 1 / (scale * scale * scaling.scale.size());
-  std::ranges::fill(scaling.scale, 1 / std::sqrt(variance));
+  ScaleTogether(scaling.scale.size(), scaling.scale);
   const Network entry{{Chained(shape.lens, AsLayer(scaling))}};
   const std::vector<double> weight_sums = WeightSums(examples, shape.class_count);
   const auto draw = [&](size_t count, Random& random) {

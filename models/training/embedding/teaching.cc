@@ -19,7 +19,7 @@ std::vector<Piece*> AllPieces(Material& material) {
 }
 
 // One scale for all columns of a group keeps the teacher's own distances.
-void ScaleTogether(float variance, std::span<float> deviations) {
+void DeviationsToOneScale(float variance, std::span<float> deviations) {
   std::ranges::fill(deviations, std::sqrt(variance / (Dot(deviations, deviations) + 1e-12F)));
 }
 
@@ -59,8 +59,8 @@ absl::StatusOr<Standardiser> ScaleTeacher(size_t probability_count, Material& ma
   for (const Piece& piece : material.music) of_music.AppendRows(piece.taught.vectors);
   if (of_music.rows() == 0) return Standardiser();
   Standardiser scaling{ColumnMeans(of_music), ColumnDeviations(of_music)};
-  ScaleTogether(1, std::span(scaling.scale).first(of_music.cols() - probability_count));
-  ScaleTogether(kProbabilityWeight, std::span(scaling.scale).last(probability_count));
+  DeviationsToOneScale(1, std::span(scaling.scale).first(of_music.cols() - probability_count));
+  DeviationsToOneScale(kProbabilityWeight, std::span(scaling.scale).last(probability_count));
   for (Piece* piece : pieces) scaling.Apply(piece->taught.vectors.values());
   return scaling;
 }

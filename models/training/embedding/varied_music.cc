@@ -107,6 +107,9 @@ absl::Status WriteVariedMusic(const VaryJob& job) {
   std::vector<Samples> partners;
   size_t written = 0;
   absl::Status status;
+  const auto path_of = [&](size_t clip) {
+    return job.output_folder / absl::StrFormat("%06d.wav", clip);
+  };
   const auto write = [&](const Samples& clip) {
     Random random(job.seed, written);
     Samples mixed = clip;
@@ -115,8 +118,7 @@ absl::Status WriteVariedMusic(const VaryJob& job) {
     }
     if (partners.size() < kPartnerCount) partners.emplace_back();
     partners[written % kPartnerCount] = clip;
-    const std::string name = absl::StrFormat("%06d.wav", written++);
-    if (status.ok()) status = WriteFileAtomically(job.output_folder / name, AsWav(mixed));
+    status.Update(WriteFileAtomically(path_of(written++), AsWav(mixed)));
   };
   const auto read = [&](size_t i) -> absl::StatusOr<ReadFileResult> {
     AKIN_ASSIGN_OR_RETURN(const RawAudio audio, DecodeRaw(files[i].path, kMaxSourceSeconds));
@@ -132,6 +134,9 @@ absl::Status WriteVariedMusic(const VaryJob& job) {
   ThreadPool pool(job.threads);
   CorpusSummary summary;
   AKIN_RETURN_IF_ERROR(ReadFiles("music", PathsOf(files), INFINITY, pool, read, summary));
+  // Those of an earlier, larger run may be of files that are held out now.
+  std::error_code error;
+  for (size_t stale = written; std::filesystem::remove(path_of(stale), error);) ++stale;
   if (status.ok()) Remark("wrote " + Counted(written, "clip"));
   return status;
 }

@@ -1,6 +1,7 @@
 #include "models/training/neural/linear_layers.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "models/math/eigenvectors.h"
 #include "models/math/kernels.h"
@@ -29,6 +30,12 @@ Standardiser Inverse(const Standardiser& scaling) {
     inverse.scale[i] = 1 / scaling.scale[i];
   }
   return inverse;
+}
+
+void ScaleTogether(float variance, std::span<float> scales) {
+  float present = 0;
+  for (const float scale : scales) present += 1 / (scale * scale);
+  std::ranges::fill(scales, std::sqrt(variance / present));
 }
 
 Layer OutputsOf(const Layer& layer, size_t begin, size_t end) {

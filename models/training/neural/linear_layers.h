@@ -10,6 +10,10 @@ Layer IdentityLayer(size_t size);
 Layer AsLayer(const Standardiser& scaling);
 Standardiser Inverse(const Standardiser& scaling);
 
+// Replaces a Standardiser's scales by one for all, at which their columns have this variance
+// together. That keeps their proportions, and so faint directions, which are mostly noise, faint.
+void ScaleTogether(float variance, std::span<float> scales);
+
 // Some outputs of a layer.
 Layer OutputsOf(const Layer& layer, size_t begin, size_t end);
 

@@ -1,0 +1,227 @@
+#include <set>
+
+#include "client/subcommands.h"
+#include "client/ui/serve.h"
+
+namespace akin {
+namespace {
+
+void AddUi(CLI::App& app, Action& action) {
+  auto [command, options] = AddCommand(
+      app, action,
+      {"ui", "Serve a page for listening and looking", {"~/Music", "~/Music --port 0"}}, RunUi);
+  command.add_option("MUSIC_DIR", options.folders, "The folders whose tracks it may play");
+  command.add_option("--port", options.port, "On 127.0.0.1; 0 takes a free one")
+      ->check(CLI::Range(0, 65535));
+}
+
+void AddReports(CLI::App& app, Action& action) {
+  auto [list, listed] = AddCommand(app, action,
+                                   {"list",
+                                    "List or search the library's tracks",
+                                    {"miles davis", "--bpm 120-126 --in-key 8A --compatible-keys",
+                                     "--untagged genre --columns year,energy"}},
+                                   RunList);
+  list.add_option("WORD", listed.words, "Only tracks with these in their title, artist or album");
+  list.add_flag("--missing", listed.missing, "The tracks whose audio is gone, and where it was");
+  AddFilter(list, listed.filter);
+
+  auto [info, shown] = AddCommand(
+      app, action, {"info", "Show the server and its models, or some tracks", {"", "17 song.mp3"}},
+      RunInfo);
+  info.add_option("TRACK", shown, "Track ids, files or folders")->default_str("");
+
+  auto [duplicates, among] = AddCommand(
+      app, action,
+      {"duplicates", "List recordings that are there twice", {"", "--under ~/Music/Inbox"}},
+      RunDuplicates);
+  AddFilter(duplicates, among);
+}
+
+void AddExport(CLI::App& app, Action& action) {
+  auto [command, options] = AddCommand(app, action,
+                                       {"export",
+                                        "Write tracks and descriptors",
+                                        {"-o tracks.csv", "-o vectors.npy --descriptor default"}},
+                                       RunExport);
+  command.add_option("-o,--output", options.file, "The file to write (default: standard output)")
+      ->check(IsNotAudio);
+  const std::map<std::string, ExportFormat> formats = {{"csv", ExportFormat::kCsv},
+                                                       {"json", ExportFormat::kJsonLines},
+                                                       {"jsonl", ExportFormat::kJsonLines},
+                                                       {"npy", ExportFormat::kNpy}};
+  const CLI::Option* format = AddChoice(command, "--format", options.format, formats,
+                                        "By default, that of the file's extension");
+  std::map<std::string, std::optional<v1::DescriptorKind>> kinds(DescriptorNames().begin(),
+                                                                 DescriptorNames().end());
+  AddChoice(command, "--descriptor", options.kind, kinds,
+            "Include this descriptor; npy always has one");
+  AddFilter(command, options.filter);
+  command.parse_complete_callback([&app, format, formats, &chosen = options] {
+    const std::string extension = FoldName(chosen.file.extension().string());
+    if (format->empty() && app.get_option("--json")->count() > 0)
+      chosen.format = ExportFormat::kJsonLines;
+    if (format->empty() && !extension.empty() && formats.contains(extension.substr(1)))
+      chosen.format = formats.at(extension.substr(1));
+    static const std::set<std::string> kOtherFormats = {".db",  ".html", ".m3u",     ".m3u8",
+                                                        ".npz", ".ods",  ".parquet", ".sqlite",
+                                                        ".tsv", ".xls",  ".xlsx",    ".xml"};
+    if (format->empty() && kOtherFormats.contains(extension))
+      throw CLI::ValidationError("--output",
+                                 "akin exports no " + extension + "; name it .csv, .jsonl or .npy");
+    if (chosen.format == ExportFormat::kNpy && chosen.file.empty())
+      throw CLI::RequiredError("--output");
+  });
+}
+
+constexpr char kSeedHelp[] = "Files, track ids, or words of a title and artist in quotes";
+constexpr char kGroupsHelp[] =
+    "Files, track ids, words in quotes, folders, M3U playlists, album:NAME or artist:NAME";
+
+void AddSeeds(CLI::App& command, SearchOptions& search) {
+  command.add_option("SEED", search.seeds, kGroupsHelp)->required();
+  command.add_option("--unlike", search.unlike, "A seed to steer away from")
+      ->allow_extra_args(false);
+  command
+      .add_option("--avoid", search.avoid, "A seed to leave out, such as a list of what was played")
+      ->allow_extra_args(false);
+  AddTimeRange(command, search);
+  AddSearch(command, search);
+}
+
+void AddCount(CLI::App& command, const std::string& flags, int& count, int least, int most,
+              const std::string& help) {
+  command.add_option(flags, count, help)->check(CLI::Range(least, most))->default_str("");
+}
+
+void AddQuestions(CLI::App& app, Action& action) {
+  auto [similar, search] =
+      AddCommand(app, action,
+                 {"similar",
+                  "List the tracks that sound most alike",
+                  {"song.mp3 -k 20 --other-artists",
+                   "\"so what miles\" --bpm-within 4 --same-key --compatible-keys",
+                   "\"album:Kind of Blue\" --by album"}},
+                 RunSimilar);
+  AddCount(similar, "-k", search.k, 1, 1000, "How many (default: 10)");
+  CLI::Option* each =
+      similar.add_flag("--each", search.each, "Answer for each seed, instead of for all together");
+  AddChoice(
+      similar, "--by", search.by,
+      {{"album", v1::SimilarGroupsRequest::ALBUM}, {"artist", v1::SimilarGroupsRequest::ARTIST}},
+      "List albums or artists, instead of tracks")
+      ->excludes(each);
+  AddSeeds(similar, search);
+
+  auto [classify, asked] = AddCommand(
+      app, action, {"classify", "Tell the genre", {"song.mp3 --timeline", "song.mp3 --method knn"}},
+      RunClassify);
+  classify.add_option("FILE", asked.search.seeds, kSeedHelp)->required();
+  AddChoice(classify, "--method", asked.method,
+            {{"model", v1::ClassifyOptions::MODEL}, {"knn", v1::ClassifyOptions::KNN}},
+            "The genre model, or a vote among the library's own genre tags");
+  classify.add_flag("--timeline", asked.timeline, "Also show the genre of every ten seconds");
+  AddTimeRange(classify, asked.search);
+  AddCount(classify, "-k", asked.search.k, 1, 20, "Voters, for knn (default: 10)");
+  AddSearch(classify, asked.search);
+
+  auto [describe, described] = AddCommand(app, action,
+                                          {"describe",
+                                           "Print descriptors, storing nothing",
+                                           {"song.mp3", "song.mp3 --range 1:00-1:30"}},
+                                          RunDescribe);
+  describe.add_option("FILE", described.seeds, kSeedHelp)->required();
+  AddChoice(describe, "--descriptor", described.kind, DescriptorNames(), "Which one");
+  AddTimeRange(describe, described);
+}
+
+void AddOrdering(CLI::App& command, v1::PlaylistRequest& request, const std::string& usual) {
+  using Request = v1::PlaylistRequest;
+  static const std::map<std::string, Request::Order> kOrders = {
+      {"nearest", Request::NEAREST},
+      {"flow", Request::FLOW},
+      {"rising", Request::RISING_ENERGY},
+      {"falling", Request::FALLING_ENERGY}};
+  request.set_order(kOrders.at(usual));
+  command
+      .add_option_function<std::string>(
+          "--order", [&request](const std::string& name) { request.set_order(kOrders.at(name)); },
+          "As chosen or given, with small steps, or by energy")
+      ->check(CLI::IsMember(kOrders))
+      ->default_str(usual);
+  AddSwitch(command, "--by-tempo", request, &Request::set_by_tempo,
+            "Flow, with small steps in tempo too");
+  AddSwitch(command, "--by-key", request, &Request::set_by_key,
+            "Flow, through compatible keys too");
+  AddNumber(command, "--artist-spacing", request, &Request::set_artist_spacing, 0,
+            kMaxArtistSpacing, "Other tracks between two of one artist (default: 3)");
+}
+
+void AddMixRules(CLI::App& command, PlaylistOptions& options) {
+  using Request = v1::PlaylistRequest;
+  Request& request = options.request;
+  command
+      .add_option_function<double>(
+          "--minutes", [&request](double minutes) { request.set_minutes(minutes); }, "How long")
+      ->check(CLI::PositiveNumber);
+  AddSwitch(command, "--with-seeds", request, &Request::set_with_seeds,
+            "Start with the seed songs; let the tracks of other seeds take part");
+  AddNumber(command, "--variety", request, &Request::set_variety, 0.0, 1.0,
+            "0 takes the nearest tracks, and more draws from further");
+  command.add_option("--random-seed", options.random_seed, "The same number gives the same list");
+  AddNumber(command, "--max-per-artist", request, &Request::set_max_per_artist, 1, kMaxNeighbours,
+            "The most tracks of one artist");
+  AddNumber(command, "--max-per-album", request, &Request::set_max_per_album, 1, kMaxNeighbours,
+            "The most tracks of one album");
+  AddSwitch(command, "--any-sound", request, &Request::set_any_sound,
+            "Let speech, noise and jingles in");
+}
+
+void AddPlaylists(CLI::App& app, Action& action) {
+  auto [playlist, wanted] =
+      AddCommand(app, action,
+                 {"playlist",
+                  "Write a playlist around songs, albums, artists or lists",
+                  {"\"so what miles\" --minutes 60 -o evening.m3u8",
+                   "\"artist:Nina Simone\" --variety 0.5 --avoid played.m3u8 --order flow",
+                   "\"album:Kind of Blue\" --mood calm -o calm.xspf"}},
+                 RunPlaylist);
+  AddCount(playlist, "-k,--count", wanted.search.k, 1, 1000, "How many tracks (default: 25)");
+  AddMixRules(playlist, wanted);
+  AddOrdering(playlist, wanted.request, "nearest");
+  AddListOutput(playlist, wanted.output);
+  AddSeeds(playlist, wanted.search);
+
+  auto [order, ordered] = AddCommand(app, action,
+                                     {"order",
+                                      "Put your own tracks in an order that flows",
+                                      {"party.m3u8 --by-tempo --by-key -o set.m3u8",
+                                       "~/Music/Running --order rising -o run.m3u8"}},
+                                     RunOrder);
+  order.add_option("TRACKS", ordered.search.seeds, kGroupsHelp)->required();
+  AddOrdering(order, ordered.request, "flow");
+  AddSwitch(order, "--keep-first", ordered.request, &v1::PlaylistRequest::set_with_seeds,
+            "The first track stays first");
+  AddListOutput(order, ordered.output);
+  AddFilter(order, ordered.search.filter);
+
+  auto [path, way] = AddCommand(app, action,
+                                {"path",
+                                 "Write a playlist from one song to another",
+                                 {"17 42 -k 15 -o journey.m3u8 --relative"}},
+                                RunPath);
+  path.add_option("FROM_AND_TO", way.search.seeds, kSeedHelp)->required()->expected(2);
+  AddCount(path, "-k,--count", way.search.k, 2, 100,
+           "How many tracks, with both ends (default: 12)");
+  AddListOutput(path, way.output);
+  AddSearch(path, way.search);
+}
+
+}  // namespace
+
+void AddQuestionCommands(CLI::App& app, Action& action) {
+  for (const auto add : {AddQuestions, AddPlaylists, AddUi, AddReports, AddExport})
+    add(app, action);
+}
+
+}  // namespace akin

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "models/audio/sound.h"
+#include "models/math/matrix.h"
+
+namespace akin {
+
+inline constexpr size_t kPitchOctaves = 7;
+
+// Frames x semitones from the C at 32.7 Hz: how strongly the peaks of the spectrum, up to 2.4 kHz,
+// fall on each, in the sound's own tuning. Frames last 370 ms and overlap by half.
+Matrix PitchSalience(const Sound& sound);
+
+}  // namespace akin
