@@ -24,7 +24,7 @@ class TwinCollections {
     std::string from;
     std::string to;
 
-    auto operator<=>(const Move&) const = default;
+    auto operator<=>(const Move&) const = default;  // NOLINT(modernize-use-nullptr)
   };
 
   std::map<Move, int64_t> counts_;

@@ -9,6 +9,8 @@ extern "C" {
 #include <libavutil/crc.h>
 }
 
+#include "models/audio/big_endian.h"
+
 namespace akin {
 namespace {
 
@@ -18,12 +20,6 @@ constexpr size_t kMaxHeaderBytes = 16;
 
 constexpr size_t kPieceBytes = 128 << 10;
 constexpr int64_t kMaxFrames = 1 << 22;
-
-int64_t BigEndian(const uint8_t* bytes, int count) {
-  int64_t number = 0;
-  for (int i = 0; i < count; ++i) number = number << 8 | bytes[i];
-  return number;
-}
 
 // Whether kMaxHeaderBytes at `bytes` begin frame `number` of the stream whose first frame is
 // `first`.
@@ -54,9 +50,10 @@ std::optional<FlacFrames> FlacFrames::Find(int fd, const Demuxer& demuxer, const
     return std::nullopt;
   FlacFrames frames;
   frames.fd_ = fd;
-  frames.block_samples_ = BigEndian(codec.extradata, 2);
-  frames.total_samples_ = BigEndian(codec.extradata + 13, 5) & 0xFFFFFFFFF;
-  const int64_t max_frame_bytes = BigEndian(codec.extradata + 7, 3);
+  const absl::string_view info(reinterpret_cast<const char*>(codec.extradata), kStreamInfoBytes);
+  frames.block_samples_ = BigEndian(info.substr(0, 2));
+  frames.total_samples_ = BigEndian(info.substr(13, 5)) & 0xFFFFFFFFF;
+  const int64_t max_frame_bytes = BigEndian(info.substr(7, 3));
   if (frames.block_samples_ == 0 || frames.block_samples_ != first.duration ||
       max_frame_bytes == 0 || frames.total_samples_ > kMaxFrames * frames.block_samples_) {
     return std::nullopt;

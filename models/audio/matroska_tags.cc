@@ -24,7 +24,7 @@ enum ElementId : uint64_t {
 };
 constexpr uint64_t kSongLevel = 30;
 constexpr uint64_t kAlbumLevel = 50;
-constexpr size_t kMaxHeaderBytes = 12;
+constexpr size_t kMaxElementHeaderBytes = 12;
 constexpr size_t kMaxTagsBytes = 4 << 20;
 
 struct ElementHeader {
@@ -67,7 +67,7 @@ std::string FindTags(int fd, const IsCancelled& is_cancelled) {
   std::string bodies;
   for (int64_t at = 0; !is_cancelled();) {
     const std::optional<ElementHeader> header =
-        HeaderAt(ReadAt(fd, at, kMaxHeaderBytes).value_or(""));
+        HeaderAt(ReadAt(fd, at, kMaxElementHeaderBytes).value_or(""));
     if (!header) break;
     at += static_cast<int64_t>(header->own_bytes);
     if (header->id == kTags && bodies.size() + header->body_bytes <= kMaxTagsBytes)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "absl/container/flat_hash_set.h"
 #include "server/queries/seeds.h"
 
 namespace akin {

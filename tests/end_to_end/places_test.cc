@@ -5,6 +5,8 @@
 namespace akin {
 namespace {
 
+constexpr char kClient[] = AKIN_BUILD "/bin/akin";
+
 namespace fs = std::filesystem;
 
 using PlacesTest = CollectionTest;
@@ -120,8 +122,8 @@ TEST_F(PlacesTest, ALaptopUsesItsOwnPathsForTheServersMusic) {
   fs::create_directory(folder_ / "mnt");
   fs::rename(music_, mounted);
   const auto laptop = [&](Arguments command) {
-    command.insert(command.begin(), {"env", "XDG_CONFIG_HOME=" + folder_ / "settings",
-                                     AKIN_BUILD "/bin/akin", "--server", server_.api().address()});
+    command.insert(command.begin(), {"env", "XDG_CONFIG_HOME=" + folder_ / "settings", kClient,
+                                     "--server", server_.api().address()});
     return Execute(command);
   };
   EXPECT_EQ(laptop({"mount", mounted, "/wrong"}).exit_status, 1);
@@ -147,7 +149,7 @@ TEST_F(PlacesTest, ALaptopUsesItsOwnPathsForTheServersMusic) {
 TEST_F(PlacesTest, AFileThatCannotBeReadFailsOneRun) {
   const std::string song = Song("a.wav", 1);
   fs::permissions(song, fs::perms::none);
-  Arguments add = {AKIN_BUILD "/bin/akin", "--server", server_.api().address(), "add", music_};
+  Arguments add = {kClient, "--server", server_.api().address(), "add", music_};
   if (geteuid() == 0)
     add.insert(add.begin(), {"setpriv", "--bounding-set=-dac_override,-dac_read_search"});
   EXPECT_EQ(Execute(add).exit_status, 1);

@@ -128,8 +128,9 @@ TEST(HelpTest, EachCommandEndsWithExamplesThatItAccepts) {
       EXPECT_TRUE(Holds(std::string(example), "  akin " + words[0]));
       // It fails at its first need of a server, since the token is refused before any connection.
       const Outcome outcome =
-          Execute({"env", "-C", home.path(), "HOME=" + home.path(), "PATH=" AKIN_BUILD "/bin",
-                   "AKIN_TOKEN_FILE=none", "/bin/sh", "-c", std::string(example)});
+          Execute({"env", "-C", home.path(), "HOME=" + home.path(),
+                   absl::StrCat("PATH=", AKIN_BUILD, "/bin"), "AKIN_TOKEN_FILE=none", "/bin/sh",
+                   "-c", std::string(example)});
       EXPECT_EQ(outcome.exit_status, 1) << example << ": " << outcome.err;
       ++examples;
     }
