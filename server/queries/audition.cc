@@ -1,11 +1,19 @@
 #include "server/queries/audition.h"
 
+#include <algorithm>
+
 #include "common/names.h"
 
 namespace akin {
+namespace {
+
+// A fingerprint costs as much to compare as a hundred descriptors, and a copy is among the nearest.
+constexpr size_t kFingerprintsCompared = 16;
+
+}  // namespace
 
 Audition::Audition(const SeededSearch& search, Rules rules)
-    : library_(search.library()), rules_(rules) {
+    : library_(search.library()), space_(search.index().space()), rules_(rules) {
   for (const ResolvedSeed& seed : search.seeds()) {
     for (const Anchor& anchor : seed.anchors) {
       rules_.only_music &= anchor.is_music;
@@ -13,7 +21,7 @@ Audition::Audition(const SeededSearch& search, Rules rules)
       const Facets facets = FacetsOf(anchor.track);
       if (seed.is_group && search.BarTo(facets) != SeededSearch::Bar::kSeed) continue;
       verdicts_.emplace(anchor.probe.recording, Verdict::kAccepted);
-      Hear(anchor.track, facets, anchor.fingerprint);
+      Hear(anchor.track, facets, {anchor.probe.descriptor, anchor.fingerprint});
     }
   }
 }
@@ -35,14 +43,14 @@ absl::StatusOr<bool> Audition::Offer(const Found& found) {
   entry->second = Verdict::kOtherVersion;
   AKIN_ASSIGN_OR_RETURN(Fingerprint fingerprint,
                         OrNoted(library_, track.id, snapshot->GetFingerprint(track.id)));
+  Heard sound{found.descriptor, std::move(fingerprint)};
   if (std::ranges::any_of(SongsOf(track, found.match.track),
                           [&](NameKey song) { return songs_.contains(song); }) ||
-      std::ranges::any_of(fingerprints_,
-                          [&](const Fingerprint& other) { return other.Matches(fingerprint); })) {
+      HasHeard(sound)) {
     return false;
   }
   entry->second = Verdict::kAccepted;
-  Hear(track, found.match.track, std::move(fingerprint));
+  Hear(track, found.match.track, std::move(sound));
   return true;
 }
 
@@ -53,8 +61,20 @@ NameKeys Audition::SongsOf(const Track& track, const Facets& facets) {
   return songs;
 }
 
-void Audition::Hear(const Track& track, const Facets& facets, Fingerprint fingerprint) {
-  fingerprints_.push_back(std::move(fingerprint));
+bool Audition::HasHeard(const Heard& sound) const {
+  std::vector<std::pair<float, const Heard*>> others;
+  others.reserve(heard_.size());
+  for (const Heard& other : heard_)
+    others.emplace_back(space_.ExactDistance(other.descriptor, sound.descriptor), &other);
+  const auto nearest = std::span(others).first(std::min(others.size(), kFingerprintsCompared));
+  std::ranges::partial_sort(others, others.begin() + std::ssize(nearest));
+  return std::ranges::any_of(nearest, [&](const auto& other) {
+    return other.second->fingerprint.Matches(sound.fingerprint);
+  });
+}
+
+void Audition::Hear(const Track& track, const Facets& facets, Heard sound) {
+  heard_.push_back(std::move(sound));
   if (!rules_.one_version) return;
   for (const NameKey song : SongsOf(track, facets)) songs_.insert(song);
 }

@@ -27,13 +27,19 @@ class Audition {
  private:
   // A key for each of its artists; none without a title.
   static NameKeys SongsOf(const Track& track, const Facets& facets);
-  void Hear(const Track& track, const Facets& facets, Fingerprint fingerprint);
+  struct Heard {
+    std::vector<float> descriptor;
+    Fingerprint fingerprint;
+  };
+  void Hear(const Track& track, const Facets& facets, Heard sound);
+  bool HasHeard(const Heard& sound) const;
 
   const Library& library_;
+  const DescriptorSpace& space_;
   Rules rules_;
   double shortest_seed_seconds_ = INFINITY;
   absl::flat_hash_map<uint64_t, Verdict> verdicts_;
-  std::vector<Fingerprint> fingerprints_;
+  std::vector<Heard> heard_;
   absl::flat_hash_set<NameKey> songs_;
 };
 

@@ -2,11 +2,6 @@
 
 #include <google/protobuf/text_format.h>
 
-#include <fstream>
-
-#include "client/collection/scanned_file.h"
-#include "common/uri.h"
-#include "storage/sqlite/sqlite.h"
 #include "tests/benchmarks/benchmarks.h"
 #include "tests/benchmarks/large_library.h"
 
@@ -64,20 +59,6 @@ std::vector<Question> Questions() {
        CallOf<v1::ListTracksRequest>("text: 'song 777 album'")}};
 }
 
-// Gives each source a file of one byte under `folder`, and that file's stamp.
-void MakeFilesOf(const std::string& library, const std::string& folder, size_t count) {
-  const auto database = Must(Database::Open(library));
-  Must(database->RunScript("BEGIN"));
-  for (size_t id = 1; id <= count; ++id) {
-    const std::filesystem::path path = folder + LargeLibraryPath(id);
-    std::filesystem::create_directories(path.parent_path());
-    std::ofstream(path).put('x');
-    Must(database->Run("UPDATE sources SET uri = ?, stamp = ? WHERE id = ?",
-                       {FileUri(path), Must(StateOf({path})).stamp, id}));
-  }
-  Must(database->RunScript("COMMIT"));
-}
-
 }  // namespace
 
 void MeasureCollection(Bench& bench) {
@@ -86,8 +67,7 @@ void MeasureCollection(Bench& bench) {
   const std::vector<Analysis> real = AnalyseAll(*analyser, bench.clips);
   for (const size_t size : {1000, 100'000}) {
     const TempFolder folder;
-    WriteLargeLibrary(folder / "library.db", *analyser, real, size);
-    MakeFilesOf(folder / "library.db", folder / "old", size);
+    WriteLargeLibrary(folder / "library.db", *analyser, real, size, folder / "old");
     const TestServer server(folder / "library.db");
     const auto run = [&](Arguments command) {
       command.insert(command.begin(), {"--origin", "bench"});

@@ -1,11 +1,14 @@
 #include "tests/benchmarks/large_library.h"
 
+#include <fstream>
 #include <set>
 
 #include "absl/strings/str_format.h"
+#include "client/collection/scanned_file.h"
 #include "common/audio_files.h"
 #include "common/musical_key.h"
 #include "common/parallel.h"
+#include "common/uri.h"
 #include "models/audio/decode.h"
 #include "models/math/half.h"
 #include "models/math/kernels.h"
@@ -61,6 +64,12 @@ Matrix Distances(MatrixView a, MatrixView b, const DescriptorSpace& space) {
   return distances;
 }
 
+std::string StampOfNew(const std::filesystem::path& file) {
+  std::filesystem::create_directories(file.parent_path());
+  std::ofstream(file).put('x');
+  return Must(StateOf({file})).stamp;
+}
+
 }  // namespace
 
 std::vector<Analysis> AnalyseAll(const Analyser& analyser, const std::string& folder) {
@@ -74,12 +83,8 @@ std::vector<Analysis> AnalyseAll(const Analyser& analyser, const std::string& fo
   return all;
 }
 
-std::string LargeLibraryPath(TrackId id) {
-  return absl::StrFormat("/%d/%d/%d.mp3", id / 50, id / 10, id);
-}
-
 void WriteLargeLibrary(const std::string& path, const Analyser& analyser,
-                       const std::vector<Analysis>& real, size_t count) {
+                       const std::vector<Analysis>& real, size_t count, const std::string& folder) {
   Must(OpenSqliteCatalogue(path, [] { return WithShippedModels({}); }));
   const auto database = Must(Database::Open(path));
   Must(database->RunScript("PRAGMA journal_mode = OFF; PRAGMA cache_size = -500000; BEGIN"));
@@ -99,10 +104,12 @@ void WriteLargeLibrary(const std::string& path, const Analyser& analyser,
       if (word % 59 == 0) fingerprint += static_cast<char>(59);
       fingerprint.append(reinterpret_cast<const char*>(&bits), sizeof bits);
     }
+    const std::filesystem::path file =
+        absl::StrFormat("%s/music/%d/%d/%d.mp3", folder, id / 50, id / 10, id);
     Must(
-        database->Run("INSERT INTO sources VALUES (?, ?, 'bench', '9000000 1700000000.0 "
-                      "1700000000.0', randomblob(16), '', 2, 0, '')",
-                      {id, "file:///music" + LargeLibraryPath(id)}));
+        database->Run("INSERT INTO sources VALUES (?, ?, 'bench', ?, randomblob(16), '', 2, 0, '')",
+                      {id, FileUri(file),
+                       folder.empty() ? "9000000 1700000000.0 1700000000.0" : StampOfNew(file)}));
     Must(database->Run(
         "INSERT INTO tracks (id, source_id, number, start_seconds, duration_seconds, recording, "
         "title, artist, album, "

@@ -116,7 +116,7 @@ TEST_F(PlayersTest, AbsolutePathsPlay) {
 TEST_F(PlayersTest, RelativePathsPlay) {
   ExpectBothPlay(WriteList({kTameNames, kUrlLikeNames, kUnfitNames}, {"--relative"}));
   EXPECT_EQ(UriCount(), kUrlLikeNames.size() + kUnfitNames.size());
-  EXPECT_TRUE(Holds(server_.Cli({"playlist", "1", "--relative"}).err, "those are absolute URIs"));
+  EXPECT_TRUE(Holds(server_.Cli({"playlist", "1", "--relative"}).err, "are absolute URIs"));
 }
 
 TEST_F(PlayersTest, MappedPathsPlay) {

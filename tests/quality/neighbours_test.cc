@@ -66,8 +66,8 @@ TEST_F(NeighbourQualityTest, GtzanInAnyOrderAndAfterARestart) {
   const auto lists = ask_both(ids);
   EXPECT_GE(Report("mcrbm", dataset, lists.first).precision_at_10.mean, 0.58);
   const NeighbourScores scores = Report("default", dataset, lists.second);
-  EXPECT_GE(scores.precision_at_10.mean, 0.80);
-  EXPECT_LE(scores.largest_hub_share, 0.065);
+  EXPECT_GE(scores.precision_at_10.mean, 0.81);
+  EXPECT_LE(scores.largest_hub_share, 0.06);
   EXPECT_LE(scores.orphan_share, 0.02);
   EXPECT_GE(Report("default, test rows", dataset, lists.second, Split::kTest).precision_at_10.mean,
             0.80);
@@ -93,7 +93,7 @@ TEST_F(NeighbourQualityTest, HomburgAndTheEvaluatorAgrees) {
   const auto offline = nlohmann::json::parse(
       Execute({"akin-train", "evaluate", LabelsOf("homburg3"), "--json"}).out);
   for (const auto& [name, kind, floor] : {std::tuple("mcrbm", v1::DESCRIPTOR_MCRBM, 0.55),
-                                          {"default", v1::DESCRIPTOR_DEFAULT, 0.74}}) {
+                                          {"default", v1::DESCRIPTOR_DEFAULT, 0.755}}) {
     const double precision = Report(name, dataset, AskAll(server, ids, kind)).precision_at_10.mean;
     EXPECT_GE(precision, floor);
     EXPECT_NEAR(offline["systems"][name]["precisionAt10"]["mean"], precision, 0.005);
