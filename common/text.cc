@@ -130,6 +130,8 @@ std::string FoldForSearch(absl::string_view text) {
   return Composed(plain);
 }
 
+std::string FoldingVersion() { return U_ICU_VERSION; }
+
 std::string WithoutPunctuation(absl::string_view text) {
   std::string kept;
   for (size_t next = 0; next < text.size();) {

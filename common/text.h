@@ -34,6 +34,9 @@ std::string FoldArtist(absl::string_view artist);
 // FoldName as people type it: no accents, and ASCII for other Latin letters and for punctuation.
 std::string FoldForSearch(absl::string_view text);
 
+// Of the data by which names are folded here.
+std::string FoldingVersion();
+
 // Of valid UTF-8.
 std::string WithoutPunctuation(absl::string_view text);
 

@@ -1,5 +1,5 @@
 akin_folder(storage USES models/analysis
             PUBLIC absl::flat_hash_map absl::flat_hash_set absl::inlined_vector
             PRIVATE PkgConfig::xxhash)
-akin_folder(storage/search USES storage)
+akin_folder(storage/search USES storage PRIVATE PkgConfig::xxhash)
 akin_folder(storage/sqlite USES storage PRIVATE SQLite::SQLite3 PkgConfig::xxhash)

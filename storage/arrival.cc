@@ -12,10 +12,10 @@ class Placement {
   Placement(CatalogueWriter& catalogue, const Arrival& arrival, const Succession& succession)
       : catalogue_(catalogue), arrival_(arrival), succession_(succession) {}
 
-  absl::StatusOr<Placed> Run(TrackChanges& changes) && {
+  absl::StatusOr<Placed> Run() && {
     placed_.has_moved = succession_.has_moved;
     placed_.is_all_new = std::ranges::none_of(succession_.candidates, &Candidate::is_taken);
-    AKIN_RETURN_IF_ERROR(Store(changes));
+    AKIN_RETURN_IF_ERROR(Store());
     return std::move(placed_);
   }
 
@@ -104,7 +104,7 @@ class Placement {
     return catalogue_.SavePrediction(id, stage, analysis.genre);
   }
 
-  absl::Status Store(TrackChanges& changes) {
+  absl::Status Store() {
     std::vector<Track> tracks = ArrivingTracks();
     std::vector<Track> displaced;
     for (const Candidate& old : succession_.candidates) {
@@ -129,8 +129,6 @@ class Placement {
       if (IsHere(old)) continue;
       AKIN_RETURN_IF_ERROR(TidySource(catalogue_, old.source.name, old.is_of_latest));
     }
-    for (std::vector<Track>* saved : {&tracks, &displaced})
-      std::ranges::move(*saved, std::back_inserter(changes.written));
     return absl::OkStatus();
   }
 
@@ -142,10 +140,9 @@ class Placement {
 
 }  // namespace
 
-absl::StatusOr<Placed> PutSource(CatalogueWriter& catalogue, const Arrival& arrival,
-                                 TrackChanges& changes) {
+absl::StatusOr<Placed> PutSource(CatalogueWriter& catalogue, const Arrival& arrival) {
   AKIN_ASSIGN_OR_RETURN(const Succession succession, FindSuccession(catalogue.read(), arrival));
-  return Placement(catalogue, arrival, succession).Run(changes);
+  return Placement(catalogue, arrival, succession).Run();
 }
 
 absl::StatusOr<bool> WouldTakeOver(const CatalogueReader& catalogue, const Arrival& arrival) {

@@ -50,8 +50,7 @@ struct Placed {
 //  4. that of its number in this file, unless something shows it to be another song.
 // The tracks that are left over go missing. New ones inherit the edits that all the earlier tracks
 // of the same audio shared.
-absl::StatusOr<Placed> PutSource(CatalogueWriter& catalogue, const Arrival& arrival,
-                                 TrackChanges& changes);
+absl::StatusOr<Placed> PutSource(CatalogueWriter& catalogue, const Arrival& arrival);
 
 // Whether PutSource would give it a loose track.
 absl::StatusOr<bool> WouldTakeOver(const CatalogueReader& catalogue, const Arrival& arrival);

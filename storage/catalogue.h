@@ -16,6 +16,9 @@
 
 namespace akin {
 
+// The log of changes reaches back over this many tracks at most. Starting afresh is then as quick.
+inline constexpr size_t kMaxLoggedTracks = 200'000;
+
 // The catalogue at one moment, for one thread. Returning false from `visit` ends a scan.
 //
 // What is damaged is never passed off as sound. A call fails with DATA_LOSS, or goes on and notes
@@ -30,6 +33,11 @@ class CatalogueReader {
   virtual absl::StatusOr<ModelFiles> Models(Stage stage) const = 0;
   // Rises whenever the models change or a backup is restored.
   virtual absl::StatusOr<int64_t> Edition() const = 0;
+  virtual absl::StatusOr<Revision> LatestRevision() const = 0;
+  // The ids of the tracks that have come, gone or changed since, rising. Nothing if the log cannot
+  // tell: the revision is too old or not one of this catalogue's, or the models have changed.
+  virtual absl::StatusOr<std::optional<std::vector<TrackId>>> ChangesSince(
+      const Revision& revision) const = 0;
   // That any track has ever had.
   virtual absl::StatusOr<TrackId> HighestId() const = 0;
   // What the database finds wrong with itself: up to 100 faults of each kind.
@@ -61,10 +69,11 @@ class CatalogueReader {
   virtual absl::StatusOr<GenrePrediction> GetPrediction(TrackId id, Stage stage) const = 0;
   virtual absl::StatusOr<Fingerprint> GetFingerprint(TrackId id) const = 0;
   absl::StatusOr<Analysis> GetAnalysis(TrackId id, const Analyser& analyser, Stage stage) const;
-  // The undamaged tracks that are not missing and have a descriptor, from above `after` to `last`.
+  // The tracks from above `after` to `last`, in order. The descriptor is empty without a role, and
+  // for a track that is missing, damaged or unheard.
   virtual absl::Status ScanDescriptors(
-      Role role, TrackId after, TrackId last,
-      const std::function<bool(const Track&, std::vector<float>)>& visit) const = 0;
+      std::optional<Role> role, TrackId after, TrackId last,
+      const std::function<void(const Track&, std::vector<float>)>& visit) const = 0;
 
   // Whether the next models have yet to hear a track.
   virtual absl::StatusOr<bool> AwaitsReindex(TrackId id) const = 0;
@@ -74,6 +83,10 @@ class CatalogueReader {
   virtual absl::StatusOr<std::optional<SourceSummary>> FindSource(const SourceName& name) const = 0;
   // Of one origin and in the order of their URIs, from the first above `after`.
   virtual absl::Status ScanSources(
+      const SourceName& prefix, const std::string& after,
+      const std::function<bool(const SourceSummary&)>& visit) const = 0;
+  // The same, of those that were refused.
+  virtual absl::Status ScanFailedSources(
       const SourceName& prefix, const std::string& after,
       const std::function<bool(const SourceSummary&)>& visit) const = 0;
   // The same, of the files whose tracks have or have had this audio. Only those are counted, and
@@ -94,7 +107,7 @@ class CatalogueReader {
       const std::string& uri_prefix) const = 0;
 };
 
-// One transaction.
+// One transaction. It logs the tracks that it changes.
 class CatalogueWriter {
  public:
   virtual ~CatalogueWriter() = default;
@@ -119,10 +132,9 @@ class CatalogueWriter {
   virtual absl::Status DeleteSource(const SourceName& name) = 0;
 
   // Gives each source of `from`'s origin that is under its prefix, and is not among `staying`, the
-  // origin and the prefix of `to`. No new name may be taken. Adds their tracks to `renamed`.
+  // origin and the prefix of `to`. No new name may be taken.
   virtual absl::Status RenameSources(const SourceName& from, const SourceName& to,
-                                     const std::vector<std::string>& staying,
-                                     std::vector<std::pair<TrackId, std::string>>& renamed) = 0;
+                                     const std::vector<std::string>& staying) = 0;
   virtual absl::Status SaveScanRules(const std::string& origin, const std::string& rules) = 0;
 
   // Each of these begins a new edition, in which every track awaits the next models.
@@ -145,6 +157,8 @@ class Catalogue {
   virtual absl::StatusOr<std::unique_ptr<const CatalogueReader>> Read(
       Damage& damage, IsCancelled is_cancelled) const = 0;
   virtual absl::Status Write(const std::function<absl::Status(CatalogueWriter&)>& work) = 0;
+  // Gives the room of what was deleted back to the disk.
+  virtual absl::Status ReleaseSpace(const IsCancelled& is_cancelled) = 0;
 
   // Writes a backup into `file`, which must be empty. Writes go on meanwhile.
   virtual absl::Status CopyTo(const std::filesystem::path& file,

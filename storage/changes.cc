@@ -22,8 +22,7 @@ absl::StatusOr<bool> Turns(const CatalogueReader& catalogue, const Source& sourc
 
 }  // namespace
 
-absl::StatusOr<bool> Edit(CatalogueWriter& catalogue, const TrackEdit& edit,
-                          TrackChanges& changes) {
+absl::StatusOr<bool> Edit(CatalogueWriter& catalogue, const TrackEdit& edit) {
   AKIN_ASSIGN_OR_RETURN(std::vector<Track> tracks, TargetsOf(catalogue.read(), edit));
   if (tracks.empty()) return false;
   for (Track& track : tracks) {
@@ -35,7 +34,6 @@ absl::StatusOr<bool> Edit(CatalogueWriter& catalogue, const TrackEdit& edit,
   }
   AKIN_ASSIGN_OR_RETURN(const Source source, SourceOf(catalogue.read(), tracks.front()));
   AKIN_RETURN_IF_ERROR(catalogue.Save(source, tracks));
-  changes.written.insert(changes.written.end(), tracks.begin(), tracks.end());
   return true;
 }
 
@@ -47,26 +45,26 @@ bool MayKeepContent(const Source& source) {
   return source.failure.empty() && !source.stamp.empty() && !source.content.empty();
 }
 
-absl::Status MarkSource(CatalogueWriter& catalogue, const SourceName& name,
-                        const std::string& stamp, Mark mark, TrackChanges& changes,
-                        const std::string& content) {
+absl::StatusOr<int> MarkSource(CatalogueWriter& catalogue, const SourceName& name,
+                               const std::string& stamp, Mark mark, const std::string& content) {
   AKIN_ASSIGN_OR_RETURN(const auto found, catalogue.read().FindSource(name));
-  if (!found) return absl::OkStatus();
+  if (!found) return 0;
   Source source = found->source;
   const bool is_meant =
       mark != Mark::kReturned
           ? stamp.empty() || stamp == source.stamp
           : MayReturn(source, stamp) || (MayKeepContent(source) && content == source.content);
-  if (!is_meant) return absl::OkStatus();
+  if (!is_meant) return 0;
   AKIN_ASSIGN_OR_RETURN(std::vector<Track> tracks, catalogue.read().TracksOf(name));
-  if (mark == Mark::kMissing && tracks.empty()) return catalogue.DeleteSource(name);
+  if (mark == Mark::kMissing && tracks.empty()) return ForgetSource(catalogue, name);
 
+  int turned_count = 0;
   for (Track& track : tracks) {
     AKIN_ASSIGN_OR_RETURN(const bool turns, Turns(catalogue.read(), source, track, mark));
     if (!turns) continue;
     track.is_missing = !track.is_missing;
     if (track.is_missing) AKIN_RETURN_IF_ERROR(catalogue.SaveEarlierAudio(track.id, source));
-    changes.written.push_back(track);
+    ++turned_count;
   }
   if (mark == Mark::kReturned) source.stamp = stamp;
   source.is_away = mark == Mark::kAway || mark == Mark::kMissing;
@@ -75,7 +73,8 @@ absl::Status MarkSource(CatalogueWriter& catalogue, const SourceName& name,
   if (mark == (is_refused ? Mark::kMissing : Mark::kUnreadable)) source.stamp = source.failure = "";
   const bool is_only_restamped =
       mark == Mark::kReturned && !found->source.is_away && found->missing_count == 0;
-  return catalogue.Save(source, is_only_restamped ? std::span<Track>() : tracks);
+  AKIN_RETURN_IF_ERROR(catalogue.Save(source, is_only_restamped ? std::span<Track>() : tracks));
+  return turned_count;
 }
 
 absl::Status PutFailure(CatalogueWriter& catalogue, const SourceName& name,
@@ -88,20 +87,18 @@ absl::Status PutFailure(CatalogueWriter& catalogue, const SourceName& name,
   return catalogue.Save(source, {});
 }
 
-absl::Status ForgetTrack(CatalogueWriter& catalogue, TrackId id, TrackChanges& changes) {
+absl::Status ForgetTrack(CatalogueWriter& catalogue, TrackId id) {
   AKIN_ASSIGN_OR_RETURN(const Track track, catalogue.read().GetTrack(id));
   AKIN_ASSIGN_OR_RETURN(const Source source, SourceOf(catalogue.read(), track));
   AKIN_ASSIGN_OR_RETURN(const auto audio, AudioOf(catalogue.read(), track, source));
   AKIN_RETURN_IF_ERROR(catalogue.DeleteTrack(id));
-  changes.forgotten.push_back(id);
   return TidySource(catalogue, track.source, audio.contains(source.audio_hash));
 }
 
-absl::Status ForgetSource(CatalogueWriter& catalogue, const SourceName& name,
-                          TrackChanges& changes) {
+absl::StatusOr<int> ForgetSource(CatalogueWriter& catalogue, const SourceName& name) {
   AKIN_ASSIGN_OR_RETURN(const std::vector<Track> tracks, catalogue.read().TracksOf(name));
-  for (const Track& track : tracks) changes.forgotten.push_back(track.id);
-  return catalogue.DeleteSource(name);
+  AKIN_RETURN_IF_ERROR(catalogue.DeleteSource(name));
+  return static_cast<int>(tracks.size());
 }
 
 absl::StatusOr<std::set<std::string>> AudioOf(const CatalogueReader& catalogue, const Track& track,

@@ -5,7 +5,7 @@
 
 #include "storage/catalogue.h"
 
-// The writes that need no audio. Each adds what it did to `changes`.
+// The writes that need no audio.
 
 namespace akin {
 
@@ -17,7 +17,7 @@ struct TrackEdit {
 };
 
 // Whether it found a track: NOT_FOUND for an unknown id, and false for a source that has none.
-absl::StatusOr<bool> Edit(CatalogueWriter& catalogue, const TrackEdit& edit, TrackChanges& changes);
+absl::StatusOr<bool> Edit(CatalogueWriter& catalogue, const TrackEdit& edit);
 
 // As MarkSourcesRequest in akin.proto has them.
 enum class Mark { kAway, kMissing, kUnreadable, kReturned };
@@ -26,21 +26,20 @@ enum class Mark { kAway, kMissing, kUnreadable, kReturned };
 bool MayReturn(const Source& source, const std::string& stamp);
 // Whether kReturned with its content would do for a source whose stamp has changed.
 bool MayKeepContent(const Source& source);
-// Only tracks that go missing or return count as written. A source that is unknown, or has another
+// Counts the tracks that go missing or return. A source that is unknown, or has another
 // stamp than a given one, is passed over, unless it returns with its `content`.
-absl::Status MarkSource(CatalogueWriter& catalogue, const SourceName& name,
-                        const std::string& stamp, Mark mark, TrackChanges& changes,
-                        const std::string& content = "");
+absl::StatusOr<int> MarkSource(CatalogueWriter& catalogue, const SourceName& name,
+                               const std::string& stamp, Mark mark,
+                               const std::string& content = "");
 
 // Remembers why the file with this stamp was refused, and leaves its tracks alone.
 absl::Status PutFailure(CatalogueWriter& catalogue, const SourceName& name,
                         const std::string& stamp, const std::string& failure);
 
 // NOT_FOUND for an unknown id.
-absl::Status ForgetTrack(CatalogueWriter& catalogue, TrackId id, TrackChanges& changes);
-// With its tracks. An unknown one is passed over.
-absl::Status ForgetSource(CatalogueWriter& catalogue, const SourceName& name,
-                          TrackChanges& changes);
+absl::Status ForgetTrack(CatalogueWriter& catalogue, TrackId id);
+// With its tracks, which it counts. An unknown one is passed over.
+absl::StatusOr<int> ForgetSource(CatalogueWriter& catalogue, const SourceName& name);
 
 // The steps below are shared with the rules of arrival.h.
 

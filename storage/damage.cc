@@ -41,6 +41,12 @@ void Damage::Forget(int64_t id) {
   tracks_.erase(id);
 }
 
+std::optional<std::vector<int64_t>> Damage::OnlyTracks() const {
+  const absl::MutexLock lock(&mutex_);
+  if (!parts_.empty()) return std::nullopt;
+  return std::vector(tracks_.begin(), tracks_.end());
+}
+
 std::string Damage::Names() const {
   const absl::MutexLock lock(&mutex_);
   std::vector<std::string> names(parts_.begin(), parts_.end());

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "absl/synchronization/mutex.h"
 
@@ -18,6 +20,8 @@ class Damage {
   // The track has been mended or removed.
   void Forget(int64_t id);
 
+  // Those that have been noted. Nothing if a part has.
+  std::optional<std::vector<int64_t>> OnlyTracks() const;
   // Both are in words fit for a user, and empty when there is none: a list, and a sentence.
   std::string Names() const;
   std::string Describe() const;

@@ -14,13 +14,13 @@ NameKey KeyOfComparable(const std::string& name) {
 
 // Adds nothing for one plain name, and the key 0 for nobody.
 void AddParts(const Attribute& attribute, const Value& value, NameKey whole,
-              std::vector<std::pair<size_t, NameKey>>& parts) {
+              std::vector<NamePart>& parts) {
   const std::vector<std::string> names = value.Names();
   for (const std::string& name : names) {
     const NameKey key = attribute.matching == Attribute::kAsArtist
                             ? KeyOfComparable(LeadArtist(name))
                             : KeyOf(attribute, name);
-    if (key != whole || names.size() > 1) parts.emplace_back(Facets::SlotOf(attribute), key);
+    if (key != whole || names.size() > 1) parts.push_back({Facets::SlotOf(attribute), key});
   }
 }
 
@@ -37,8 +37,6 @@ NameKey KeyOf(const Attribute& attribute, const std::string& name) {
   return KeyOfComparable(attribute.matching == Attribute::kAsArtist ? ComparableArtist(name)
                                                                     : ComparableName(name));
 }
-
-uint64_t HashOfUri(const std::string& uri) { return XXH3_64bits(uri.data(), uri.size()); }
 
 NameKeys Facets::Each(const Attribute& attribute) const {
   NameKeys keys;
@@ -62,8 +60,8 @@ Facets FacetsOf(const Track& track) {
   Facets facets{.id = track.id,
                 .source_id = track.source_id,
                 .recording = track.recording,
-                .uri_hash = HashOfUri(track.source.uri)};
-  std::vector<std::pair<size_t, NameKey>> parts;
+                .uri_hash = XXH3_64bits(track.source.uri.data(), track.source.uri.size())};
+  std::vector<NamePart> parts;
   for (const Attribute& attribute : kAttributes) {
     if (attribute.source == Attribute::kTag && IsUntagged(track, attribute))
       facets.untagged |= 1U << attribute.index();

@@ -19,8 +19,6 @@ using NameKey = uint64_t;
 NameKey KeyOf(const Attribute& attribute, const std::string& name);
 using NameKeys = absl::InlinedVector<NameKey, 2>;
 
-uint64_t HashOfUri(const std::string& uri);
-
 // Where each attribute that can be filtered by stands among the names or the numbers of Facets.
 struct FacetSlots {
   std::array<size_t, kAttributes.size()> of{};
@@ -37,6 +35,12 @@ inline constexpr FacetSlots kFacetSlots = [] {
   return slots;
 }();
 
+// One of the names in the text at a slot.
+struct NamePart {
+  size_t slot;
+  NameKey key;
+};
+
 // What a search needs to know of a track to choose or pass over it, small enough to keep in memory.
 struct Facets {
   TrackId id = 0;
@@ -50,8 +54,8 @@ struct Facets {
   std::array<float, kFacetSlots.number_count> numbers{};
   // A bit for the index of each tag that neither its file nor an edit gives it.
   uint32_t untagged = 0;
-  // The slots and keys of the names in those texts that are not simply one. Null for most tracks.
-  std::shared_ptr<const std::vector<std::pair<size_t, NameKey>>> parts = nullptr;
+  // The names in those texts that are not simply one. Null for most tracks.
+  std::shared_ptr<const std::vector<NamePart>> parts = nullptr;
 
   static constexpr size_t SlotOf(const Attribute& attribute) {
     return kFacetSlots.of[attribute.index()];

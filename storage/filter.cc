@@ -4,18 +4,21 @@
 
 namespace akin {
 
-bool Sieve::Test::Holds(const Facets& track) const {
-  if (is_number) {
-    return std::ranges::any_of(ranges, [number = track.numbers[slot]](const auto& range) {
-      return number >= range.first && number <= range.second;
-    });
-  }
-  const auto is_named = [&](const auto& part) {
-    return part.first == slot && names.contains(part.second);
-  };
-  return names.contains(track.names[track.names[slot] == 0 ? other_slot : slot]) ||
-         (track.parts != nullptr && std::ranges::any_of(*track.parts, is_named));
-}
+namespace {
+
+// What Sieve::Select asks, of one track.
+struct OneTrack {
+  const Facets& track;
+
+  static bool All() { return true; }
+  bool WithName(size_t slot, const auto& fits) const { return fits(track.names[slot]); }
+  bool WithNumber(size_t slot, const auto& fits) const { return fits(track.numbers[slot]); }
+  bool WithParts(const auto& fit) const { return track.parts != nullptr && fit(*track.parts); }
+  bool WithUntagged(const auto& fit) const { return fit(track.untagged); }
+  bool WithSource(const auto& fits) const { return fits(track.source_id); }
+};
+
+}  // namespace
 
 Sieve::Side::Side(const Filter::Criteria& criteria) {
   for (const Filter::Condition& condition : criteria.conditions) {
@@ -45,12 +48,10 @@ bool Sieve::Side::Covers(const std::string& uri) const {
   return above != prefixes.begin() && uri.starts_with(*std::prev(above));
 }
 
-absl::Status Sieve::FindSources(const CatalogueReader& catalogue) {
+absl::Status Sieve::FindSources(const FindSourcesUnder& find) {
   for (Side* side : {&include_, &exclude_}) {
-    for (const std::string& prefix : side->prefixes) {
-      AKIN_ASSIGN_OR_RETURN(const std::vector<int64_t> ids, catalogue.SourceIdsUnder(prefix));
-      side->sources.insert(ids.begin(), ids.end());
-    }
+    if (side->prefixes.empty()) continue;
+    AKIN_ASSIGN_OR_RETURN(side->sources, find(side->prefixes));
   }
   return absl::OkStatus();
 }
@@ -59,16 +60,10 @@ bool Sieve::Passes(const Track& track) const {
   // Folding a track's names takes longer than reading it.
   const bool needs_facets = !include_.tests.empty() || !exclude_.tests.empty() ||
                             (include_.untagged | exclude_.untagged) != 0;
-  return Passes(needs_facets ? FacetsOf(track) : Facets(), include_.Covers(track.source.uri),
-                exclude_.Covers(track.source.uri));
+  return Select(OneTrack{needs_facets ? FacetsOf(track) : Facets()},
+                [&](const Side& side) { return side.Covers(track.source.uri); });
 }
 
-bool Sieve::Passes(const Facets& track, bool is_under_included, bool is_under_excluded) const {
-  const auto holds = [&](const Test& test) { return test.Holds(track); };
-  return (include_.prefixes.empty() || is_under_included) && !is_under_excluded &&
-         (include_.untagged == 0 || (track.untagged & include_.untagged) != 0) &&
-         (track.untagged & exclude_.untagged) == 0 && std::ranges::all_of(include_.tests, holds) &&
-         std::ranges::none_of(exclude_.tests, holds);
-}
+bool Sieve::Passes(const Facets& track) const { return Select(OneTrack{track}); }
 
 }  // namespace akin

@@ -85,13 +85,13 @@ struct CatalogueCounts {
   int64_t failed_sources = 0;
 };
 
-// What a write did to the tracks.
-struct TrackChanges {
-  // As they are now, which may be missing.
-  std::vector<Track> written;
-  std::vector<TrackId> forgotten;
-  // With their new URIs. Nothing else about them has changed since they were written, if they were.
-  std::vector<std::pair<TrackId, std::string>> renamed;
+// One state of a catalogue's tracks. Each write that changes any makes the next.
+struct Revision {
+  int64_t number = 0;
+  // Random, so that no other catalogue, nor a copy of this one that went its own way, has the same.
+  int64_t mark = 0;
+
+  bool operator==(const Revision&) const = default;
 };
 
 }  // namespace akin

@@ -24,7 +24,7 @@ absl::StatusOr<std::set<std::string>> UrisUnder(const CatalogueReader& catalogue
 // Makes room for a file at its new place, if what is there is only a refusal, or a later addition
 // of the same tracks. Those hand over their tags and edits, and what is known of the file.
 absl::StatusOr<bool> Merge(CatalogueWriter& catalogue, const SourceName& name,
-                           const SourceName& place, TrackChanges& changes) {
+                           const SourceName& place) {
   AKIN_ASSIGN_OR_RETURN(const std::vector<Track> later, catalogue.read().TracksOf(place));
   AKIN_ASSIGN_OR_RETURN(std::vector<Track> tracks, catalogue.read().TracksOf(name));
   if (!later.empty()) {
@@ -41,16 +41,15 @@ absl::StatusOr<bool> Merge(CatalogueWriter& catalogue, const SourceName& name,
     }
     if (!newer.is_away) (source = newer).name = name;
     AKIN_RETURN_IF_ERROR(catalogue.Save(source, tracks));
-    std::ranges::move(tracks, std::back_inserter(changes.written));
   }
-  AKIN_RETURN_IF_ERROR(ForgetSource(catalogue, place, changes));
+  AKIN_RETURN_IF_ERROR(catalogue.DeleteSource(place));
   return true;
 }
 
 }  // namespace
 
 absl::StatusOr<Relocated> Relocate(CatalogueWriter& catalogue, const SourceName& from,
-                                   const SourceName& to, TrackChanges& changes) {
+                                   const SourceName& to) {
   if (from == to) return InvalidArgument("the old place and the new one are the same");
   AKIN_ASSIGN_OR_RETURN(const std::set<std::string> moving, UrisUnder(catalogue.read(), from));
   AKIN_ASSIGN_OR_RETURN(const std::set<std::string> taken, UrisUnder(catalogue.read(), to));
@@ -67,13 +66,13 @@ absl::StatusOr<Relocated> Relocate(CatalogueWriter& catalogue, const SourceName&
     bool has_room = !taken.contains(place.uri);
     // What is there may itself be about to move.
     if (!has_room && (IsUnder(to, from) || !IsUnder(place, from))) {
-      AKIN_ASSIGN_OR_RETURN(has_room, Merge(catalogue, name, place, changes));
+      AKIN_ASSIGN_OR_RETURN(has_room, Merge(catalogue, name, place));
       counts.merged_count += has_room ? 1 : 0;
     }
     ++(has_room ? counts.moved_count : counts.left_count);
     if (!has_room) staying.push_back(uri);
   }
-  AKIN_RETURN_IF_ERROR(catalogue.RenameSources(from, to, staying, changes.renamed));
+  AKIN_RETURN_IF_ERROR(catalogue.RenameSources(from, to, staying));
   return counts;
 }
 

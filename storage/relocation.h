@@ -16,6 +16,6 @@ struct Relocated {
 // The URIs of `from` and `to` are prefixes. Where `to` is under `from`, what is there already
 // stays.
 absl::StatusOr<Relocated> Relocate(CatalogueWriter& catalogue, const SourceName& from,
-                                   const SourceName& to, TrackChanges& changes);
+                                   const SourceName& to);
 
 }  // namespace akin

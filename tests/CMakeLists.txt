@@ -51,9 +51,10 @@ foreach(name page guards)
 endforeach()
 
 akin_program(speed_benchmark
-  SOURCES benchmarks/adding.cc benchmarks/analysis.cc benchmarks/collection.cc benchmarks/flac.cc
-          benchmarks/large_library.cc benchmarks/main.cc benchmarks/search.cc benchmarks/training.cc
+  SOURCES benchmarks/adding.cc benchmarks/analysis.cc benchmarks/flac.cc benchmarks/index.cc
+          benchmarks/large_library.cc benchmarks/library.cc benchmarks/main.cc benchmarks/questions.cc
+          benchmarks/true_neighbours.cc benchmarks/training.cc
   PRIVATE akin_client_collection akin_storage_sqlite akin_test_support akin_models_training
-          CLI11::CLI11)
+          CLI11::CLI11 PkgConfig::httplib)
 set_target_properties(speed_benchmark PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 add_dependencies(speed_benchmark akin akin-server)

@@ -146,11 +146,8 @@ void AddListOutput(CLI::App& command, ListOutput& output) {
                                         "By default, that of the file's extension");
   command.parse_complete_callback([format, &output] {
     const std::string extension = FoldName(output.file.extension().string()).erase(0, 1);
-    static const std::set<std::string> kOtherFormats = {"asx",  "b4s",  "csv", "cue",  "fpl",
-                                                        "jspf", "json", "pls", "smil", "wax",
-                                                        "wpl",  "xml",  "zpl"};
     if (format->empty() && kFormats.contains(extension)) output.format = kFormats.at(extension);
-    if (format->empty() && kOtherFormats.contains(extension))
+    if (format->empty() && !kFormats.contains(extension) && IsPlaylistName(output.file))
       throw CLI::ValidationError(
           "--output", "akin writes no ." + extension + " playlists; name it .m3u8, .xspf or .edl");
     if (output.style.plain && output.format != ListFormat::kM3u)

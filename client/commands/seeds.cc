@@ -82,11 +82,6 @@ absl::StatusOr<v1::Seed::Group> GroupOfPlaylist(const Client& client, const fs::
   return group;
 }
 
-bool IsOtherPlaylistName(const fs::path& path) {
-  constexpr std::array kExtensions = {".edl", ".pls", ".wpl", ".xspf"};
-  return std::ranges::count(kExtensions, FoldName(path.extension().string())) > 0;
-}
-
 // Nothing if the argument names one song.
 absl::StatusOr<std::optional<v1::Seed::Group>> AsGroup(const Client& client,
                                                        const std::string& argument,
@@ -98,7 +93,7 @@ absl::StatusOr<std::optional<v1::Seed::Group>> AsGroup(const Client& client,
     group.mutable_criteria()->add_uri_prefixes(FileUri(RealPath(argument) / ""));
   } else if (IsM3uName(argument)) {
     AKIN_ASSIGN_OR_RETURN(group, GroupOfPlaylist(client, argument, strangers));
-  } else if (IsOtherPlaylistName(argument)) {
+  } else if (IsPlaylistName(argument)) {
     return InvalidArgument("akin reads playlists only as M3U");
   } else if (!fs::exists(argument, error) && absl::ConsumePrefix(&name, "album:")) {
     group.mutable_criteria()->add_albums(ToValidUtf8(name));

@@ -3,6 +3,7 @@
 #include "client/commands/output.h"
 #include "client/commands/seeds.h"
 #include "common/files.h"
+#include "common/progress_bar.h"
 #include "common/table.h"
 #include "common/text.h"
 
@@ -165,11 +166,20 @@ absl::Status RunList(const Client& client, const ListOptions& options) {
 absl::Status RunDuplicates(const Client& client, const v1::Filter& filter) {
   v1::FindDuplicatesRequest request;
   *request.mutable_filter() = filter;
+  request.set_with_progress(true);
+  std::optional<ProgressBar> bar(std::in_place, "Comparing", 100);
+  int percent = 0;
   int64_t count = 0;
   AKIN_RETURN_IF_ERROR(client.server.Call(request, [&](const v1::TrackList& group) {
+    if (group.has_percent_done()) {
+      if (bar) bar->Advance(group.percent_done() - std::exchange(percent, group.percent_done()));
+      return;
+    }
+    bar.reset();
     ++count;
     client.json ? PrintJson(group) : Print(FileTable(group.tracks()) + "\n");
   }));
+  bar.reset();
   Remark(Counted(count, "recording") + " found more than once");
   return absl::OkStatus();
 }

@@ -62,6 +62,14 @@ std::string ToM3u(const v1::TrackList& list, const PlaylistStyle& style) {
   return text;
 }
 
+bool IsPlaylistName(const std::filesystem::path& path) {
+  constexpr std::array kExtensions = {".asx", ".b4s",  ".csv",  ".cue",  ".edl",
+                                      ".fpl", ".jspf", ".json", ".pls",  ".smil",
+                                      ".wax", ".wpl",  ".xml",  ".xspf", ".zpl"};
+  return IsM3uName(path) ||
+         std::ranges::count(kExtensions, FoldName(path.extension().string())) > 0;
+}
+
 bool IsM3uName(const fs::path& path) {
   return absl::EndsWithIgnoreCase(path.native(), ".m3u") ||
          absl::EndsWithIgnoreCase(path.native(), ".m3u8");

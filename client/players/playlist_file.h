@@ -39,6 +39,8 @@ struct M3uEntry {
   std::optional<double> start_seconds;
 };
 bool IsM3uName(const std::filesystem::path& path);
+// Of any format that players use for lists.
+bool IsPlaylistName(const std::filesystem::path& path);
 // Its entries may be absolute or relative paths, or file:// URIs.
 absl::StatusOr<std::vector<M3uEntry>> ReadM3u(const std::filesystem::path& path);
 

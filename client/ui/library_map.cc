@@ -18,22 +18,18 @@ std::string LabelOf(const v1::Track& track) {
   return CleanText(track.artist().empty() ? title : track.artist() + " – " + title, 200);
 }
 
-}  // namespace
-
-absl::StatusOr<std::string> LibraryMap(const Connection& server) {
-  AKIN_ASSIGN_OR_RETURN(const v1::Info info, server.Call(v1::GetInfoRequest()));
-  const int64_t total = std::max(info.track_count(), kMaxPoints);
+absl::StatusOr<std::string> DrawMap(const Connection& server, int64_t track_count) {
   nlohmann::json points = nlohmann::json::array();
   std::vector<float> vectors;
-  int64_t seen = 0;
   std::string damage;
   v1::ListTracksRequest request;
   request.set_kind(v1::DESCRIPTOR_DEFAULT);
+  request.set_one_in(static_cast<int>((track_count + kMaxPoints - 1) / kMaxPoints));
   AKIN_RETURN_IF_ERROR(server.ForEachPage(request, [&](const v1::ListTracksResponse& page) {
     if (page.has_damage()) damage = page.damage();
     for (int i = 0; i < std::min(page.tracks_size(), page.descriptors_size()); ++i) {
       const auto& values = page.descriptors(i).values();
-      if (seen++ * kMaxPoints % total >= kMaxPoints || values.empty()) continue;
+      if (values.empty()) continue;
       const v1::Track& track = page.tracks(i);
       points.push_back({absl::StrCat(track.id()), LabelOf(track), FoldName(track.genre()),
                         FoldName(track.predicted_genre())});
@@ -48,9 +44,21 @@ absl::StatusOr<std::string> LibraryMap(const Connection& server) {
   }
   return nlohmann::json{{"points", std::move(points)},
                         {"placesInMillionths", places},
-                        {"trackCount", seen},
+                        {"trackCount", track_count},
                         {"damage", damage}}
       .dump();
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> LibraryMap::Get(const Connection& server) {
+  const absl::MutexLock lock(&mutex_);
+  AKIN_ASSIGN_OR_RETURN(const v1::Info info, server.Call(v1::GetInfoRequest()));
+  if (info.revision().empty() || info.revision() != revision_) {
+    AKIN_ASSIGN_OR_RETURN(json_, DrawMap(server, info.track_count()));
+    revision_ = info.revision();
+  }
+  return json_;
 }
 
 }  // namespace akin

@@ -1,10 +1,20 @@
 #pragma once
 
+#include "absl/synchronization/mutex.h"
 #include "client/rpc/connection.h"
 
 namespace akin {
 
-// The library as map.js draws it, in JSON. Of more than 100,000 tracks it shows an even sample.
-absl::StatusOr<std::string> LibraryMap(const Connection& server);
+// The page's map, which is laid out again only when the library has changed. Thread-safe.
+class LibraryMap {
+ public:
+  // As JSON. Of a very large library, it shows a sample.
+  absl::StatusOr<std::string> Get(const Connection& server);
+
+ private:
+  absl::Mutex mutex_;
+  std::string revision_ ABSL_GUARDED_BY(mutex_);
+  std::string json_ ABSL_GUARDED_BY(mutex_);
+};
 
 }  // namespace akin

@@ -162,8 +162,9 @@ void AddRoutes(httplib::Server& http, const Client& client, const MusicFolders& 
   Forward<v1::PathRequest>(http, "Path", client);
   Forward<v1::PlaylistRequest>(http, "Playlist", client);
   Forward<v1::SimilarRequest>(http, "Similar", client);
-  http.Post("/api/map", [&](const Request& /*request*/, Response& response) {
-    Reply(LibraryMap(client.server), response);
+  http.Post("/api/map", [&, map = std::make_shared<LibraryMap>()](const Request& /*request*/,
+                                                                  Response& response) {
+    Reply(map->Get(client.server), response);
   });
   http.Post("/api/m3u", [](const Request& request, Response& response) {
     const absl::StatusOr<v1::TrackList> list = Parse<v1::TrackList>(request);

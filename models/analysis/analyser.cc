@@ -4,9 +4,9 @@
 #include "absl/strings/str_join.h"
 #include "akin/v1/model.pb.h"
 #include "models/analysis/extractors.h"
+#include "models/analysis/packing.h"
 #include "models/analysis/sound_steps.h"
 #include "models/format/model_file.h"
-#include "models/math/half.h"
 #include "models/math/kernels.h"
 
 namespace akin {
@@ -14,7 +14,7 @@ namespace {
 
 absl::Status Keep(Role role, const std::vector<float>& values, Analysis& analysis) {
   std::vector<float>& descriptor = analysis.descriptors[role];
-  descriptor = DecodeHalves(EncodeHalves(values));
+  descriptor = RoundDescriptor(values);
   if (AllFinite(descriptor)) return absl::OkStatus();
   return absl::InternalError(absl::StrCat("the ", RoleName(role), " model overflowed"));
 }

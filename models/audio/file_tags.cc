@@ -38,7 +38,10 @@ Value FileTags::ValueOf(const Attribute& attribute) const {
     const std::vector<std::string> values = Find(key);
     if (attribute.type == Attribute::kNames && !values.empty()) {
       Value value = Value::OfTag(attribute, absl::StrJoin(values, "; "));
-      value.SetNames(values.size() > 1 ? values : Find(attribute.list_keys));
+      std::vector<std::string> names = values.size() > 1 ? values : Find(attribute.list_keys);
+      // Where a tag holds only one value, the list is written into it.
+      if (names.size() == 1) names = Value::OfName(names.front()).Names();
+      value.SetNames(names);
       return value;
     }
     for (const std::string& text : values) {

@@ -3,6 +3,7 @@
 #include <chromaprint.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 #include <memory>
@@ -77,7 +78,14 @@ AKIN_VECTOR_LOOPS double DifferingShare(std::span<const uint32_t> a, std::span<c
   a = a.subspan(std::min<size_t>(std::abs(shift), a.size()));
   const size_t size = std::min(a.size(), b.size());
   int differing = 0;
-  for (size_t i = 0; i < size; ++i) differing += std::popcount(a[i] ^ b[i]);
+#pragma GCC unroll 2
+  for (size_t i = 0; i + 1 < size; i += 2) {
+    std::array<uint64_t, 2> pairs{};
+    std::memcpy(pairs.data(), &a[i], sizeof pairs[0]);
+    std::memcpy(&pairs[1], &b[i], sizeof pairs[0]);
+    differing += std::popcount(pairs[0] ^ pairs[1]);
+  }
+  if (size % 2 == 1) differing += std::popcount(a[size - 1] ^ b[size - 1]);
   return size == 0 ? 1 : differing / (32.0 * size);
 }
 
@@ -135,6 +143,8 @@ double SpreadDifference(const std::vector<Words>& ours, const std::vector<Words>
     return {words, LeastDifference(ours[piece], theirs[piece], shift - slack, shift + slack)};
   };
   const ptrdiff_t reach = std::ssize(ours[1]);
+  // Of the first piece and the last, by shift, once the middle has agreed.
+  std::vector<std::array<Evidence, 2>> ends;
   double least = 1;
   for (ptrdiff_t shift = -reach; shift <= reach; ++shift) {
     const Evidence middle = evidence(1, shift);
@@ -143,9 +153,11 @@ double SpreadDifference(const std::vector<Words>& ours, const std::vector<Words>
       least = std::min(least, middle.share);
       continue;
     }
+    for (ptrdiff_t other = std::ssize(ends) - 2 * reach; other <= 2 * reach; ++other)
+      ends.push_back({evidence(0, other), evidence(2, other)});
     for (ptrdiff_t slope = -reach; slope <= reach; ++slope) {
-      const Evidence first = evidence(0, shift - slope);
-      const Evidence last = evidence(2, shift + slope);
+      const Evidence first = ends[2 * reach + shift - slope][0];
+      const Evidence last = ends[2 * reach + shift + slope][1];
       const ptrdiff_t words = first.words + middle.words + last.words;
       if (words == middle.words || words < kMinEvidenceWords) continue;
       const double worst = std::max(first.share, last.share);

@@ -3,6 +3,7 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <span>
 
@@ -12,9 +13,7 @@
 namespace akin {
 namespace {
 
-constexpr size_t kMaxKeptBytes = 48 << 20;
 constexpr size_t kMaxEmbeddedSheetBytes = 256 << 10;
-constexpr size_t kOverheadBytesPerPacket = 320;
 constexpr double kMaxPacketSeconds = 60;
 // A last packet that is shorter cannot put the length out by much.
 constexpr double kLongLastPacketSeconds = 0.03;
@@ -34,7 +33,7 @@ absl::StatusOr<double> DecodeLast(const AVStream& stream,
                                   std::span<const FfmpegPtr<AVPacket>> packets) {
   AKIN_ASSIGN_OR_RETURN(const FfmpegPtr<AVCodecContext> decoder, OpenDecoder(stream));
   double seconds = 0;
-  for (const FfmpegPtr<AVPacket>& packet : packets.last(std::min<size_t>(packets.size(), 2)))
+  for (const FfmpegPtr<AVPacket>& packet : packets)
     seconds = DecodedSeconds(*decoder, packet.get());
   return seconds;
 }
@@ -99,7 +98,7 @@ absl::Status PacketSource::SurveyPackets(FfmpegPtr<AVPacket> first,
   double last_seconds = 0;
   size_t packets = 0;
   size_t untimed_packets = 0;
-  size_t bytes = 0;
+  std::array<FfmpegPtr<AVPacket>, 2> last_two;
   for (FfmpegPtr<AVPacket> packet = std::move(first); packet != nullptr; packet = survey_->Next()) {
     hash({reinterpret_cast<const char*>(packet->data), static_cast<size_t>(packet->size)});
     const double seconds = StatedSeconds(*packet, stream());
@@ -112,9 +111,8 @@ absl::Status PacketSource::SurveyPackets(FfmpegPtr<AVPacket> first,
     }
     last_seconds = counter.CountSeconds(*packet);
     times_.Add(*packet, stream(), last_seconds);
-    bytes += packet->size + kOverheadBytesPerPacket;
-    kept_.push_back(std::move(packet));
-    if (bytes > kMaxKeptBytes && kept_.size() > 2) kept_.erase(kept_.begin(), kept_.end() - 2);
+    kept_.Add(*packet);
+    last_two = {std::move(last_two[1]), std::move(packet)};
   }
   if (is_cancelled_()) return absl::CancelledError("cancelled");
   // A damaged frame here and there has no duration either, and does no harm.
@@ -122,9 +120,11 @@ absl::Status PacketSource::SurveyPackets(FfmpegPtr<AVPacket> first,
 
   info_.duration_seconds = times_.decoded_seconds();
   if (can_skip_ && counter.is_sure() && last_seconds > kLongLastPacketSeconds) {
-    info_.duration_seconds += DecodeLast(stream(), kept_).value_or(last_seconds) - last_seconds;
+    info_.duration_seconds +=
+        DecodeLast(stream(), std::span(last_two).last(std::min<size_t>(packets, 2)))
+            .value_or(last_seconds) -
+        last_seconds;
   }
-  if (bytes > kMaxKeptBytes) kept_.clear();
   if (can_skip_ && !counter.is_sure()) AKIN_RETURN_IF_ERROR(TimeByDecoding());
   // Rids the sum of its rounding errors.
   const double rate_hz = std::max(stream().codecpar->sample_rate, 1);
@@ -165,11 +165,11 @@ PacketSource::Packets PacketSource::FlacPackets() const {
 
 absl::StatusOr<PacketSource::Packets> PacketSource::PacketsFromStart() const {
   if (flac_) return FlacPackets();
-  if (!kept_.empty()) {
-    return Packets(
-        [this, next = size_t{0}](double /*needed_from_seconds*/) mutable -> const AVPacket* {
-          return next < kept_.size() ? kept_[next++].get() : nullptr;
-        });
+  if (kept_.size() > 0) {
+    return Packets([this, next = size_t{0}, packet = AVPacket()](
+                       double /*needed_from_seconds*/) mutable -> const AVPacket* {
+      return next < kept_.size() ? &(packet = kept_.At(next++)) : nullptr;
+    });
   }
   struct Pass {
     std::unique_ptr<Demuxer> demuxer;

@@ -2,9 +2,9 @@
 
 #include <functional>
 #include <memory>
-#include <vector>
 
 #include "models/audio/flac_frames.h"
+#include "models/audio/kept_packets.h"
 #include "models/audio/packet_times.h"
 
 namespace akin {
@@ -59,7 +59,7 @@ class PacketSource {
   PacketTimes times_;
   double end_seconds_ = 0;
   std::optional<FlacFrames> flac_;
-  std::vector<FfmpegPtr<AVPacket>> kept_;  // Every packet, or none.
+  KeptPackets kept_;
 };
 
 }  // namespace akin

@@ -45,17 +45,22 @@ Call Row(Answer<Header> (*operation)(Library&, const Header&, const Upload&), Ri
           }};
 }
 
-// One request, a stream of responses.
+// One request, a stream of responses. Those that tell of progress go ahead of the others.
 template <typename Request, typename Response>
-Call Row(absl::StatusOr<std::vector<Response>> (*operation)(Library&, const Request&), Right right,
-         Queue queue) {
+Call Row(absl::StatusOr<std::vector<Response>> (*operation)(
+             Library&, const Request&, const std::function<void(const Response&)>&),
+         Right right, Queue queue) {
   static_assert(std::is_same_v<Response, typename v1::CallOf<Request>::Response>);
   return {v1::MethodOf<Request>(), right, queue, [operation](Errand& errand) {
             Request request;
             AKIN_RETURN_IF_ERROR(errand.ReadRequest(request));
             absl::StatusOr<std::vector<Response>> answer;
-            AKIN_RETURN_IF_ERROR(errand.Perform(
-                [&](Library& library) { return (answer = operation(library, request)).status(); }));
+            const auto tell = [&](const Response& progress) {
+              errand.Send(progress).IgnoreError();
+            };
+            AKIN_RETURN_IF_ERROR(errand.Perform([&](Library& library) {
+              return (answer = operation(library, request, tell)).status();
+            }));
             for (const Response& response : *answer) AKIN_RETURN_IF_ERROR(errand.Send(response));
             return errand.damage().empty() ? absl::OkStatus() : DataLoss(errand.damage());
           }};

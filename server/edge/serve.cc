@@ -11,6 +11,7 @@
 #include "common/text.h"
 #include "server/edge/grpc_port.h"
 #include "server/edge/metrics_port.h"
+#include "server/library/caretaker.h"
 #include "server/library/model_advice.h"
 
 namespace akin {
@@ -53,8 +54,9 @@ absl::Status Serve(const ServerOptions& options) {
     if (const std::string advice = ModelAdvice(view.analyser().models()); !advice.empty()) {
       spdlog::info("{}", advice);
     }
-    return view.Model(Role::kDefault).ok() ? view.Index(Role::kDefault).status() : absl::OkStatus();
+    return absl::OkStatus();
   }));
+  const Caretaker caretaker(library);
 
   FrontDesk desk(options, library, access);
   AKIN_RETURN_IF_ERROR(desk.PoolOf(Queue::kAdditions).Run(NeverCancelled, &Decoder::Start));

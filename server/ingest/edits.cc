@@ -23,28 +23,28 @@ absl::StatusOr<v1::EditTagsResponse> EditTags(Library& library,
     }
   }
   v1::EditTagsResponse response;
-  const auto write = [&](CatalogueWriter& catalogue, TrackChanges& changes) -> absl::Status {
+  const auto write = [&](CatalogueWriter& catalogue) -> absl::Status {
     for (int i = 0; i < request.edits_size(); ++i) {
-      AKIN_ASSIGN_OR_RETURN(const bool found, Edit(catalogue, edits[i], changes));
+      AKIN_ASSIGN_OR_RETURN(const bool found, Edit(catalogue, edits[i]));
       if (!found) response.add_unmatched(i);
     }
     return absl::OkStatus();
   };
-  AKIN_RETURN_IF_ERROR(library.Write(write).status());
+  AKIN_RETURN_IF_ERROR(library.Write(write));
   return response;
 }
 
 absl::StatusOr<v1::DeleteTracksResponse> DeleteTracks(Library& library,
                                                       const v1::DeleteTracksRequest& request) {
   AKIN_RETURN_IF_ERROR(CheckSize("ids", request.ids_size(), kMaxBatchSize));
-  const auto write = [&](CatalogueWriter& catalogue, TrackChanges& changes) -> absl::Status {
-    for (const TrackId id : std::set(request.ids().begin(), request.ids().end()))
-      AKIN_RETURN_IF_ERROR(ForgetTrack(catalogue, id, changes));
+  const std::set<TrackId> ids(request.ids().begin(), request.ids().end());
+  const auto write = [&](CatalogueWriter& catalogue) -> absl::Status {
+    for (const TrackId id : ids) AKIN_RETURN_IF_ERROR(ForgetTrack(catalogue, id));
     return absl::OkStatus();
   };
-  AKIN_ASSIGN_OR_RETURN(const TrackChanges changes, library.Write(write));
+  AKIN_RETURN_IF_ERROR(library.Write(write));
   v1::DeleteTracksResponse response;
-  response.set_deleted_count(static_cast<int>(changes.forgotten.size()));
+  response.set_deleted_count(static_cast<int>(ids.size()));
   return response;
 }
 

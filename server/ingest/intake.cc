@@ -74,10 +74,10 @@ class Intake {
     if (status.ok() && response_.outcome() != v1::AddResponse::UNDECIDED) status = Store();
     // Only a fault of the file itself would come back on another try.
     if (absl::IsInvalidArgument(status) && !source_.stamp.empty()) {
-      const auto write = [&](CatalogueWriter& catalogue, TrackChanges& /*changes*/) {
+      const auto write = [&](CatalogueWriter& catalogue) {
         return PutFailure(catalogue, source_.name, source_.stamp, std::string(status.message()));
       };
-      AKIN_RETURN_IF_ERROR(library_.Write(write).status());
+      AKIN_RETURN_IF_ERROR(library_.Write(write));
     }
     AKIN_RETURN_IF_ERROR(status);
     return std::move(response_);
@@ -243,12 +243,12 @@ class Intake {
 
     Placed placed;
     std::optional<SourceName> twin;
-    const auto write = [&](CatalogueWriter& catalogue, TrackChanges& changes) -> absl::Status {
+    const auto write = [&](CatalogueWriter& catalogue) -> absl::Status {
       AKIN_ASSIGN_OR_RETURN(twin, catalogue.read().FindTwin(source_.name, source_.audio_hash));
-      AKIN_ASSIGN_OR_RETURN(placed, PutSource(catalogue, arrival, changes));
+      AKIN_ASSIGN_OR_RETURN(placed, PutSource(catalogue, arrival));
       return absl::OkStatus();
     };
-    AKIN_RETURN_IF_ERROR(library_.Write(write).status());
+    AKIN_RETURN_IF_ERROR(library_.Write(write));
     response_.set_removed_count(placed.gone_missing_count);
     if (placed.is_all_new && header_.follow_audio()) response_.set_outcome(v1::AddResponse::ADDED);
     if (placed.has_moved) response_.set_outcome(v1::AddResponse::MOVED);

@@ -90,10 +90,11 @@ absl::StatusOr<v1::ListSourcesResponse> ListSources(Library& library,
     return true;
   };
   const SourceName prefix{request.origin(), request.uri_prefix()};
-  AKIN_RETURN_IF_ERROR(
-      request.audio_id().empty()
-          ? snapshot->ScanSources(prefix, request.page_token(), offer)
-          : snapshot->ScanSourcesOfAudio(prefix, request.audio_id(), request.page_token(), offer));
+  const std::string& after = request.page_token();
+  AKIN_RETURN_IF_ERROR(!request.audio_id().empty()
+                           ? snapshot->ScanSourcesOfAudio(prefix, request.audio_id(), after, offer)
+                       : request.only_failed() ? snapshot->ScanFailedSources(prefix, after, offer)
+                                               : snapshot->ScanSources(prefix, after, offer));
   return response;
 }
 
@@ -101,33 +102,34 @@ absl::StatusOr<v1::MarkSourcesResponse> MarkSources(Library& library,
                                                     const v1::MarkSourcesRequest& request) {
   AKIN_RETURN_IF_ERROR(CheckSize("files", request.files_size(), kMaxBatchSize));
   AKIN_ASSIGN_OR_RETURN(const Mark mark, ParseMark(request.mark()));
-  const auto write = [&](CatalogueWriter& catalogue, TrackChanges& changes) -> absl::Status {
+  v1::MarkSourcesResponse response;
+  const auto write = [&](CatalogueWriter& catalogue) -> absl::Status {
     for (const v1::CheckSourcesRequest::File& file : request.files()) {
       AKIN_ASSIGN_OR_RETURN(const SourceName name, NameOf(request.origin(), file));
       if (mark == Mark::kUnreadable && !file.failure().empty())
         AKIN_RETURN_IF_ERROR(PutFailure(catalogue, name, file.stamp(), file.failure()));
-      AKIN_RETURN_IF_ERROR(
-          MarkSource(catalogue, name, file.stamp(), mark, changes, file.content()));
+      AKIN_ASSIGN_OR_RETURN(const int count,
+                            MarkSource(catalogue, name, file.stamp(), mark, file.content()));
+      response.set_track_count(response.track_count() + count);
     }
     return absl::OkStatus();
   };
-  AKIN_ASSIGN_OR_RETURN(const TrackChanges changes, library.Write(write));
-  v1::MarkSourcesResponse response;
-  response.set_track_count(static_cast<int>(changes.written.size()));
+  AKIN_RETURN_IF_ERROR(library.Write(write));
   return response;
 }
 
 absl::StatusOr<v1::DeleteTracksResponse> DeleteSources(Library& library,
                                                        const v1::DeleteSourcesRequest& request) {
   AKIN_RETURN_IF_ERROR(CheckSize("files", request.uris_size(), kMaxBatchSize));
-  const auto write = [&](CatalogueWriter& catalogue, TrackChanges& changes) -> absl::Status {
-    for (const std::string& uri : request.uris())
-      AKIN_RETURN_IF_ERROR(ForgetSource(catalogue, {request.origin(), uri}, changes));
+  v1::DeleteTracksResponse response;
+  const auto write = [&](CatalogueWriter& catalogue) -> absl::Status {
+    for (const std::string& uri : request.uris()) {
+      AKIN_ASSIGN_OR_RETURN(const int count, ForgetSource(catalogue, {request.origin(), uri}));
+      response.set_deleted_count(response.deleted_count() + count);
+    }
     return absl::OkStatus();
   };
-  AKIN_ASSIGN_OR_RETURN(const TrackChanges changes, library.Write(write));
-  v1::DeleteTracksResponse response;
-  response.set_deleted_count(static_cast<int>(changes.forgotten.size()));
+  AKIN_RETURN_IF_ERROR(library.Write(write));
   return response;
 }
 
@@ -136,14 +138,14 @@ absl::StatusOr<v1::MoveSourcesResponse> MoveSources(Library& library,
   AKIN_ASSIGN_OR_RETURN(const SourceName from, ParseSource(request.from()));
   AKIN_ASSIGN_OR_RETURN(const SourceName to, ParseSource(request.to()));
   v1::MoveSourcesResponse response;
-  const auto write = [&](CatalogueWriter& catalogue, TrackChanges& changes) -> absl::Status {
-    AKIN_ASSIGN_OR_RETURN(const Relocated counts, Relocate(catalogue, from, to, changes));
+  const auto write = [&](CatalogueWriter& catalogue) -> absl::Status {
+    AKIN_ASSIGN_OR_RETURN(const Relocated counts, Relocate(catalogue, from, to));
     response.set_moved_count(counts.moved_count);
     response.set_merged_count(counts.merged_count);
     response.set_left_count(counts.left_count);
     return absl::OkStatus();
   };
-  AKIN_RETURN_IF_ERROR(library.Write(write).status());
+  AKIN_RETURN_IF_ERROR(library.Write(write));
   return response;
 }
 
@@ -161,10 +163,10 @@ absl::StatusOr<v1::ScanRules> SetScanRules(Library& library, const v1::ScanRules
   const std::string stored = rules.SerializeAsString();
   AKIN_RETURN_IF_ERROR(CheckLength("origin", rules.origin(), kMaxOriginBytes));
   AKIN_RETURN_IF_ERROR(CheckLength("list of rules", stored, kMaxScanRulesBytes));
-  const auto write = [&](CatalogueWriter& catalogue, TrackChanges& /*changes*/) {
+  const auto write = [&](CatalogueWriter& catalogue) {
     return catalogue.SaveScanRules(rules.origin(), stored);
   };
-  AKIN_RETURN_IF_ERROR(library.Write(write).status());
+  AKIN_RETURN_IF_ERROR(library.Write(write));
   return rules;
 }
 

@@ -2,6 +2,7 @@
 
 #include "common/cause.h"
 #include "common/files.h"
+#include "server/library/indexes.h"
 #include "storage/sqlite/sqlite_catalogue.h"
 
 namespace akin {
@@ -53,7 +54,8 @@ absl::Status EmptyScratchFolder(const fs::path& folder) {
 struct Library::Shared {
   std::unique_ptr<Catalogue> catalogue;
   fs::path scratch_folder;
-  // Held from a write's start until the indexes have it, and while an index loads.
+  fs::path index_folder;
+  // Keeps a write within one edition.
   absl::Mutex write_mutex;
 
   absl::Mutex latest_mutex ABSL_ACQUIRED_AFTER(write_mutex);
@@ -64,6 +66,8 @@ struct Library::Shared {
     return latest;
   }
   void SetLatest(Edition edition) {
+    if (edition.indexes == nullptr)
+      edition.indexes = std::make_shared<Indexes>(index_folder, *edition.analyser);
     std::shared_ptr<const Edition> next = std::make_shared<Edition>(std::move(edition));
     const absl::MutexLock lock(&latest_mutex);
     latest.swap(next);
@@ -84,6 +88,7 @@ absl::StatusOr<Library> Library::Open(const fs::path& database, const fs::path& 
                           OpenSqliteCatalogue(database, [&] { return WithShippedModels(chosen); }));
     if (!chosen.empty()) AKIN_RETURN_IF_ERROR(CheckAreItsModels(*shared.catalogue, chosen, models));
     AKIN_ASSIGN_OR_RETURN(Edition edition, Edition::Of(*shared.catalogue));
+    shared.index_folder = RealPath(database) += "-index";
     shared.SetLatest(std::move(edition));
     shared.scratch_folder = RealPath(database) += "-scratch";
     return EmptyScratchFolder(shared.scratch_folder);
@@ -136,7 +141,12 @@ absl::Status Library::CheckModelsAreSound() const {
 
 absl::StatusOr<std::unique_ptr<const CatalogueReader>> Library::Read() const {
   if (is_cancelled_()) return absl::CancelledError("cancelled");
-  AKIN_ASSIGN_OR_RETURN(auto snapshot, shared_->catalogue->Read(*damage_, is_cancelled_));
+  return Read(*damage_, is_cancelled_);
+}
+
+absl::StatusOr<std::unique_ptr<const CatalogueReader>> Library::Read(
+    Damage& damage, const IsCancelled& is_cancelled) const {
+  AKIN_ASSIGN_OR_RETURN(auto snapshot, shared_->catalogue->Read(damage, is_cancelled));
   const absl::StatusOr<int64_t> number = snapshot->Edition();
   // One damaged number is no reason to refuse every read.
   AKIN_RETURN_IF_ERROR(absl::IsDataLoss(number.status()) ? CheckIsLatest() : number.status());
@@ -144,28 +154,33 @@ absl::StatusOr<std::unique_ptr<const CatalogueReader>> Library::Read() const {
   return snapshot;
 }
 
-absl::StatusOr<const DescriptorIndex*> Library::Index(Role role) const {
+absl::StatusOr<std::shared_ptr<const DescriptorIndex>> Library::Index(Role role) const {
   AKIN_RETURN_IF_ERROR(Model(role).status());
-  IndexSlot& slot = *edition_->indexes.at(role);
-  if (slot.get() == nullptr) {
-    const absl::MutexLock no_writes(&shared_->write_mutex);
-    AKIN_RETURN_IF_ERROR(CheckIsLatest());
-    AKIN_RETURN_IF_ERROR(slot.Load(*shared_->catalogue));
-  }
-  damage_->NoteAll(slot.damage());
-  return slot.get();
+  return edition_->indexes->Of(role, SharedReader(), *damage_);
 }
 
-absl::StatusOr<TrackChanges> Library::Write(
-    const std::function<absl::Status(CatalogueWriter&, TrackChanges&)>& work) {
+absl::StatusOr<std::shared_ptr<const TagIndex>> Library::Tags() const {
+  return edition_->indexes->Tags(SharedReader(), *damage_);
+}
+
+absl::Status Library::FindSources(Sieve& sieve) const {
+  return sieve.FindSources([&](const std::vector<std::string>& prefixes) {
+    return edition_->indexes->SourcesUnder(prefixes, SharedReader(), *damage_);
+  });
+}
+
+absl::Status Library::Tend(bool has_gone_quiet) const {
+  absl::Status status =
+      has_gone_quiet ? shared_->catalogue->ReleaseSpace(is_cancelled_) : absl::OkStatus();
+  status.Update(edition_->indexes->Tend(SharedReader(), has_gone_quiet, is_cancelled_));
+  return status;
+}
+
+absl::Status Library::Write(const std::function<absl::Status(CatalogueWriter&)>& work) {
   const absl::MutexLock one_at_a_time(&shared_->write_mutex);
   AKIN_RETURN_IF_ERROR(CheckIsLatest());
   if (is_cancelled_()) return absl::CancelledError("cancelled");
-  TrackChanges changes;
-  AKIN_RETURN_IF_ERROR(shared_->catalogue->Write(
-      [&](CatalogueWriter& catalogue) { return work(catalogue, changes); }));
-  for (const auto& [role, slot] : edition_->indexes) slot->Mirror(*shared_->catalogue, changes);
-  return changes;
+  return shared_->catalogue->Write(work);
 }
 
 absl::Status Library::CopyTo(const fs::path& file) const {

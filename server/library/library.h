@@ -7,8 +7,11 @@
 
 namespace akin {
 
-// A catalogue, the models that filled it, and the indexes that mirror it. Every write goes through
-// here, so that they stay in step.
+class DescriptorIndex;
+class Sieve;
+class TagIndex;
+
+// A catalogue, the models that filled it, and the indexes that follow it.
 //
 // An object is a thread-safe view of one edition. Once another has begun, its reads and writes fail
 // as outdated, so no request ever mixes the descriptors of two models. Run goes on from there.
@@ -45,12 +48,16 @@ class Library {
 
   // It must not outlive this view.
   absl::StatusOr<std::unique_ptr<const CatalogueReader>> Read() const;
-  // Loaded when first asked for. It lives as long as this view.
-  absl::StatusOr<const DescriptorIndex*> Index(Role role) const;
+  // These have every write that has been acknowledged, and wait for an index that is being built.
+  absl::StatusOr<std::shared_ptr<const DescriptorIndex>> Index(Role role) const;
+  absl::StatusOr<std::shared_ptr<const TagIndex>> Tags() const;
+  // Makes it ready to judge what an index holds.
+  absl::Status FindSources(Sieve& sieve) const;
+  // The work that no request should wait for: see Caretaker.
+  absl::Status Tend(bool has_gone_quiet) const;
 
-  // One transaction. `work` lists what it does to tracks, for the indexes to follow.
-  absl::StatusOr<TrackChanges> Write(
-      const std::function<absl::Status(CatalogueWriter&, TrackChanges&)>& work);
+  // One transaction.
+  absl::Status Write(const std::function<absl::Status(CatalogueWriter&)>& work);
   absl::Status CopyTo(const std::filesystem::path& file) const;
 
   // Begins a new edition. `change` runs while no other write does, alters the catalogue last of
@@ -63,6 +70,12 @@ class Library {
 
   Library() = default;
   absl::Status CheckIsLatest() const;
+  absl::StatusOr<std::unique_ptr<const CatalogueReader>> Read(
+      Damage& damage, const IsCancelled& is_cancelled) const;
+  // For what others share, and so must not end with this view's request.
+  auto SharedReader() const {
+    return [this](Damage& damage) { return Read(damage, NeverCancelled); };
+  }
 
   std::shared_ptr<Shared> shared_;
   std::shared_ptr<const Edition> edition_;

@@ -22,24 +22,19 @@ class Audition {
   std::optional<Verdict> VerdictOn(uint64_t recording) const;
   bool WasOffered(uint64_t recording) const { return verdicts_.contains(recording); }
   // Whether it is accepted.
-  absl::StatusOr<bool> Offer(const Found& found);
+  absl::StatusOr<bool> Offer(const CatalogueReader& catalogue, const Found& found);
 
  private:
   // A key for each of its artists; none without a title.
   static NameKeys SongsOf(const Track& track, const Facets& facets);
-  struct Heard {
-    std::vector<float> descriptor;
-    Fingerprint fingerprint;
-  };
-  void Hear(const Track& track, const Facets& facets, Heard sound);
-  bool HasHeard(const Heard& sound) const;
+  void Hear(const Track& track, const Facets& facets, std::span<const float> descriptor,
+            Fingerprint fingerprint);
 
   const Library& library_;
-  const DescriptorSpace& space_;
   Rules rules_;
   double shortest_seed_seconds_ = INFINITY;
   absl::flat_hash_map<uint64_t, Verdict> verdicts_;
-  std::vector<Heard> heard_;
+  KnownSongs heard_;
   absl::flat_hash_set<NameKey> songs_;
 };
 

@@ -27,9 +27,10 @@ absl::Status Vote(Library& library, const v1::ClassifyOptions& options, const v1
                             return track.name(kGenre) != 0 && !heard.WasOffered(track.recording);
                           }));
     exhausted = nearest.size() < 2 * k;
+    AKIN_ASSIGN_OR_RETURN(const auto snapshot, search.library().Read());
     for (Found& found : nearest) {
       if (voters.size() == k) break;
-      AKIN_ASSIGN_OR_RETURN(const bool is_new, heard.Offer(found));
+      AKIN_ASSIGN_OR_RETURN(const bool is_new, heard.Offer(*snapshot, found));
       if (is_new && !found.track[kGenre].Names().empty()) voters.push_back(std::move(found));
     }
   }

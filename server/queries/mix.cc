@@ -8,8 +8,9 @@
 namespace akin {
 namespace {
 
-constexpr size_t kCandidatesPerScan = 100;
-constexpr size_t kMinCandidatesPerScan = 12;
+// Later scans take more, since a list that is limited by time may end long before its count.
+constexpr size_t kCandidatesOfFirstScan = 100;
+constexpr size_t kSpareCandidates = 10;
 constexpr double kFullReach = 60;
 // In reaches. A draw goes beyond it one time in twenty, and then starts again at the nearest.
 constexpr double kDrawnFrom = 3;
@@ -51,7 +52,8 @@ bool Mix::MayComeNext(const Facets& track) const {
   return !audition_.WasOffered(track.recording) && !RuleAgainst(track);
 }
 
-absl::StatusOr<std::vector<Mix::Shortlist::iterator>> Mix::Candidates(size_t strand) {
+absl::StatusOr<std::vector<Mix::Shortlist::iterator>> Mix::Candidates(size_t strand,
+                                                                      size_t most_to_come) {
   Shortlist& shortlist = shortlists_[strand];
   shortlist.remove_if(
       [&](const Found& found) { return audition_.WasOffered(found.track.recording); });
@@ -70,22 +72,23 @@ absl::StatusOr<std::vector<Mix::Shortlist::iterator>> Mix::Candidates(size_t str
   // scan.
   absl::flat_hash_set<TrackId> listed;
   for (const Found& found : shortlist) listed.insert(found.track.id);
-  const size_t count =
-      wanted + std::max(kCandidatesPerScan / shortlists_.size(), kMinCandidatesPerScan);
+  const size_t useful = std::min(most_to_come, kCandidatesOfFirstScan + 4 * tracks_.size());
+  const size_t count = wanted + useful / shortlists_.size() + kSpareCandidates;
   AKIN_ASSIGN_OR_RETURN(
       std::vector<Found> more,
       search_.NearestTo(search_.strands()[strand], count, [&](const Facets& track) {
         return !listed.contains(track.id) && MayComeNext(track);
       }));
+  AKIN_ASSIGN_OR_RETURN(snapshot_, search_.library().Read());
   std::ranges::move(more, std::back_inserter(shortlist));
   shortlist.sort([](const Found& a, const Found& b) { return IsBetter(a.match, b.match); });
   return choose();
 }
 
-absl::StatusOr<bool> Mix::Extend() {
+absl::StatusOr<bool> Mix::Extend(size_t most_to_come) {
   const size_t strand = search_.StrandAt(tracks_.size());
   while (true) {
-    AKIN_ASSIGN_OR_RETURN(const auto candidates, Candidates(strand));
+    AKIN_ASSIGN_OR_RETURN(const auto candidates, Candidates(strand, most_to_come));
     if (candidates.empty()) return false;
     // In a small library, variety must not become a plain shuffle.
     const double reach = std::min(reach_, candidates.size() / kDrawnFrom);
@@ -93,7 +96,7 @@ absl::StatusOr<bool> Mix::Extend() {
     const auto drawn = candidates[passed % candidates.size()];
     Found found = std::move(*drawn);
     shortlists_[strand].erase(drawn);
-    AKIN_ASSIGN_OR_RETURN(const bool is_accepted, audition_.Offer(found));
+    AKIN_ASSIGN_OR_RETURN(const bool is_accepted, audition_.Offer(*snapshot_, found));
     if (!is_accepted) continue;
     Append(std::move(found));
     return true;
@@ -104,11 +107,19 @@ void Mix::ListObstacles(v1::TrackList& list) const {
   absl::flat_hash_set<TrackId> listed;
   for (const Found& found : tracks_) listed.insert(found.track.id);
   std::map<Obstacle::Kind, int64_t> counts;
-  int64_t track_count = 0;
-  search_.index().ForEach([&](const Facets& track) {
-    ++track_count;
+  const auto track_count = static_cast<int64_t>(search_.index().size());
+  // No seed is held against the filter.
+  for (const ResolvedSeed& seed : search_.seeds()) {
+    for (const Facets& track : seed.members) {
+      if (!search_.sieve().Passes(track) && search_.BarTo(track) == SeededSearch::Bar::kSeed)
+        listed.insert(track.id);
+    }
+  }
+  int64_t sifted_count = track_count - std::ssize(listed);
+  search_.index().ForEach(search_.sieve(), [&](const Facets& track, CodeView /*code*/) {
     const std::optional<SeededSearch::Bar> bar = search_.BarTo(track);
     if (listed.contains(track.id)) return;
+    --sifted_count;
     if (bar == SeededSearch::Bar::kSeed) {
       if (search_.IsOfGroup(track) && search_.PassesFilter(track)) ++counts[Obstacle::SEED_GROUP];
     } else if (bar) {
@@ -120,6 +131,7 @@ void Mix::ListObstacles(v1::TrackList& list) const {
       ++counts[*rule];
     }
   });
+  if (sifted_count > 0) counts[Obstacle::FILTER] += sifted_count;
   if (counts.empty()) counts[Obstacle::LIBRARY] = track_count;
   for (const auto& [kind, count] : counts) {
     Obstacle& obstacle = *list.add_obstacles();

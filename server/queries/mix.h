@@ -28,8 +28,8 @@ class Mix {
 
   // Whatever the rules say of it.
   void Append(Found found);
-  // Appends a near track that may come next; false if there is none.
-  absl::StatusOr<bool> Extend();
+  // Appends a near track that may come next; false if there is none. `most_to_come` counts it too.
+  absl::StatusOr<bool> Extend(size_t most_to_come);
   // What keeps the other tracks of the library from coming next.
   void ListObstacles(v1::TrackList& list) const;
 
@@ -41,13 +41,15 @@ class Mix {
   std::optional<Obstacle::Kind> RuleAgainst(const Facets& track) const;
   bool MayComeNext(const Facets& track) const;
   // The first few that may come next, after a search for more if there are not enough.
-  absl::StatusOr<std::vector<Shortlist::iterator>> Candidates(size_t strand);
+  absl::StatusOr<std::vector<Shortlist::iterator>> Candidates(size_t strand, size_t most_to_come);
 
   const SeededSearch& search_;
   const MixRules rules_;
   // The mean number of candidates that a draw passes over.
   const double reach_;
   Audition audition_;
+  // No older than the shortlists.
+  std::unique_ptr<const CatalogueReader> snapshot_;
   Random random_;
   std::vector<Shortlist> shortlists_;
   absl::flat_hash_map<NameKey, size_t> artist_counts_;

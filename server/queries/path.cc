@@ -41,8 +41,9 @@ absl::StatusOr<Stops> GatherStops(const SeededSearch& search, const DescriptorSp
         std::vector<Found> nearest,
         search.NearestTo({probe}, std::max(kMinCandidatesPerWaypoint, count),
                          [&](const Facets& track) { return !heard.WasOffered(track.recording); }));
+    AKIN_ASSIGN_OR_RETURN(const auto snapshot, search.library().Read());
     for (Found& found : nearest) {
-      AKIN_ASSIGN_OR_RETURN(const bool is_accepted, heard.Offer(found));
+      AKIN_ASSIGN_OR_RETURN(const bool is_accepted, heard.Offer(*snapshot, found));
       if (!is_accepted) continue;
       stops.codes.push_back(space.Encode(found.descriptor));
       stops.found.push_back(std::move(found));

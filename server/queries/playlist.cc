@@ -16,8 +16,7 @@ constexpr int kUsualCount = 25;
 constexpr int kUsualArtistSpacing = 3;
 
 // Fewer than four artists could not keep the usual one.
-int SpacingUnlessGiven(const Wanted& request) {
-  if (request.has_artist_spacing()) return 0;
+int UsualSpacing(const Wanted& request) {
   const v1::Criteria& only = request.query().filter().include();
   const int artists = only.artists().empty() ? only.album_artists_size() : only.artists_size();
   return artists == 0 ? kUsualArtistSpacing : std::min(artists - 1, kUsualArtistSpacing);
@@ -29,9 +28,11 @@ absl::StatusOr<MixRules> ParseMixRules(const Wanted& request) {
   MixRules rules{.variety = request.variety(),
                  .random_seed = request.random_seed(),
                  .any_sound = request.any_sound()};
-  AKIN_ASSIGN_OR_RETURN(rules.artist_spacing,
-                        ParseCount("the artist spacing", request.artist_spacing(),
-                                   SpacingUnlessGiven(request), kMaxArtistSpacing));
+  AKIN_ASSIGN_OR_RETURN(
+      rules.artist_spacing,
+      ParseCount("the artist spacing",
+                 request.has_artist_spacing() ? request.artist_spacing() : UsualSpacing(request), 0,
+                 kMaxArtistSpacing));
   AKIN_ASSIGN_OR_RETURN(
       rules.max_per_artist,
       ParseCount("the most of an artist", request.max_per_artist(), 0, kMaxNeighbours));
@@ -115,7 +116,7 @@ absl::StatusOr<std::vector<Found>> ChooseTracks(const SeededSearch& search, cons
   }
   wish.fixed_count = mix.tracks().size();
   for (bool extended = true; extended && wants_more();) {
-    AKIN_ASSIGN_OR_RETURN(extended, mix.Extend());
+    AKIN_ASSIGN_OR_RETURN(extended, mix.Extend(count - mix.tracks().size()));
   }
   if (wants_more()) mix.ListObstacles(list);
   return std::move(mix.tracks());

@@ -34,9 +34,10 @@ absl::StatusOr<v1::TrackList> Playlist(Library& library, const v1::PlaylistReque
 // path.cc
 absl::StatusOr<v1::TrackList> Path(Library& library, const v1::PathRequest& request);
 
-// duplicates.cc
-absl::StatusOr<std::vector<v1::TrackList>> FindDuplicates(Library& library,
-                                                          const v1::FindDuplicatesRequest& request);
+// duplicates.cc. Progress goes to `tell` at once, on the caller's thread.
+absl::StatusOr<std::vector<v1::TrackList>> FindDuplicates(
+    Library& library, const v1::FindDuplicatesRequest& request,
+    const std::function<void(const v1::TrackList&)>& tell);
 
 // classify.cc
 absl::StatusOr<v1::Classification> Classify(Library& library, const v1::ClassifyRequest& request);

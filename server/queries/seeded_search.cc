@@ -23,9 +23,9 @@ absl::StatusOr<SeededSearch> SeededSearch::Create(Library& library, const v1::Si
   AKIN_RETURN_IF_ERROR(CheckSize(
       "seeds", std::max({query.seeds_size(), query.unlike_size(), query.avoid_size()}), kMaxSeeds));
   AKIN_ASSIGN_OR_RETURN(const Role role, RoleOfDescriptorKind(query.kind()));
-  AKIN_ASSIGN_OR_RETURN(const DescriptorIndex* index, library.Index(role));
+  AKIN_ASSIGN_OR_RETURN(const auto index, library.Index(role));
   AKIN_ASSIGN_OR_RETURN(const auto snapshot, library.Read());
-  SeededSearch search(library, role, *index);
+  SeededSearch search(library, role, index);
   AKIN_RETURN_IF_ERROR(search.Resolve({library, *snapshot, role, *index, options.random_seed},
                                       query, options.finds_members));
   search.AddStrands();
@@ -41,7 +41,8 @@ absl::StatusOr<SeededSearch> SeededSearch::Create(Library& library, const v1::Si
   }
   AKIN_ASSIGN_OR_RETURN(const Filter filter, ParseFilter(library, query.filter(), anchors));
   search.sieve_ = Sieve(filter);
-  AKIN_RETURN_IF_ERROR(search.sieve_.FindSources(*snapshot));
+  AKIN_RETURN_IF_ERROR(library.FindSources(search.sieve_));
+  if (!search.sieve_.PassesAll()) search.among_ = index->Select(search.sieve_);
   return search;
 }
 
@@ -124,26 +125,42 @@ absl::StatusOr<std::vector<Found>> SeededSearch::Nearest(size_t count, const Acc
 }
 
 SearchRequest SeededSearch::RequestFor(Strand strand, size_t count, const Accept& accept) const {
-  return {std::move(strand), unlike_, count,
+  return {std::move(strand),
+          unlike_,
+          count,
           [this, &accept](const Facets& track) { return !BarTo(track) && accept(track); },
-          library_->is_cancelled()};
+          library_->is_cancelled(),
+          among_ ? &*among_ : nullptr};
 }
 
 absl::StatusOr<std::vector<Found>> SeededSearch::NearestTo(Strand strand, size_t count,
                                                            const Accept& accept) const {
   // Begun after the scan, so that it has the tracks that the index had.
   std::unique_ptr<const CatalogueReader> snapshot;
+  absl::flat_hash_map<TrackId, std::vector<float>> descriptors;
   std::map<TrackId, Found> fetched;
   const auto fetch = [&](TrackId id) -> absl::StatusOr<std::vector<float>> {
     if (snapshot == nullptr) {
       AKIN_ASSIGN_OR_RETURN(snapshot, library_->Read());
     }
-    AKIN_ASSIGN_OR_RETURN(fetched[id], OrNoted(*library_, id, Fetch(*snapshot, id)));
-    return fetched[id].descriptor;
+    absl::StatusOr<std::vector<float>> descriptor =
+        ReadDescriptor(*snapshot, id, role_, index_->space());
+    // A track that has just been removed has lost it too.
+    if (!descriptor.ok() && absl::IsNotFound(snapshot->GetTrack(id).status()))
+      return std::vector<float>();
+    AKIN_ASSIGN_OR_RETURN(descriptors[id], OrNoted(*library_, id, std::move(descriptor)));
+    return descriptors[id];
+  };
+  const auto confirm = [&](TrackId id) -> absl::StatusOr<bool> {
+    if (!fetched.contains(id)) {
+      AKIN_ASSIGN_OR_RETURN(fetched[id],
+                            OrNoted(*library_, id, Fetch(*snapshot, id, descriptors[id])));
+    }
+    return !fetched[id].descriptor.empty();
   };
   AKIN_ASSIGN_OR_RETURN(
       const std::vector<Match> matches,
-      RankNeighbours(*index_, RequestFor(std::move(strand), count, accept), fetch));
+      RankNeighbours(*index_, RequestFor(std::move(strand), count, accept), fetch, confirm));
   std::vector<Found> nearest;
   nearest.reserve(matches.size());
   for (const Match& match : matches)
@@ -156,18 +173,21 @@ std::vector<Match> SeededSearch::RoughlyNearestTo(Strand strand, size_t count,
   return index_->Scan(RequestFor(std::move(strand), count, accept)).matches;
 }
 
-absl::StatusOr<Found> SeededSearch::Fetch(const CatalogueReader& catalogue, TrackId id) const {
+absl::StatusOr<Found> SeededSearch::Fetch(const CatalogueReader& catalogue, TrackId id,
+                                          std::vector<float> descriptor) const {
   Found found;
   absl::StatusOr<Track> track = catalogue.GetPresentTrack(id);
   if (absl::IsNotFound(track.status())) return found;
   AKIN_ASSIGN_OR_RETURN(found.track, std::move(track));
   // It may have been moved or edited since the index saw it, or its source's id used again.
   if (found.track.is_damaged() || !sieve_.Passes(found.track)) return found;
-  AKIN_ASSIGN_OR_RETURN(found.descriptor, ReadDescriptor(catalogue, id, role_, index_->space()));
+  if (descriptor.empty()) {
+    AKIN_ASSIGN_OR_RETURN(descriptor, ReadDescriptor(catalogue, id, role_, index_->space()));
+  }
+  found.descriptor = std::move(descriptor);
   if (found.descriptor.empty()) return found;
-  AKIN_ASSIGN_OR_RETURN(
-      const bool is_avoided,
-      avoided_.HasRecordingOf(*library_, catalogue, index_->space(), id, found.descriptor));
+  AKIN_ASSIGN_OR_RETURN(const bool is_avoided,
+                        avoided_.HasRecordingOf(catalogue, id, found.descriptor));
   if (is_avoided) found.descriptor.clear();
   return found;
 }

@@ -42,6 +42,7 @@ class SeededSearch {
   const Library& library() const { return *library_; }
   Role role() const { return role_; }
   const DescriptorIndex& index() const { return *index_; }
+  const Sieve& sieve() const { return sieve_; }
   const std::vector<ResolvedSeed>& seeds() const { return seeds_; }
 
   // One of all the seeds, or if any is a group, one of each anchor.
@@ -61,12 +62,16 @@ class SeededSearch {
   // Much faster for a large count: by the index alone, and so not refined.
   std::vector<Match> RoughlyNearestTo(Strand strand, size_t count, const Accept& accept) const;
 
-  // Without a descriptor if the track is no longer one to find.
-  absl::StatusOr<Found> Fetch(const CatalogueReader& catalogue, TrackId id) const;
+  // Without a descriptor if the track is no longer one to find. That is read unless it is given.
+  absl::StatusOr<Found> Fetch(const CatalogueReader& catalogue, TrackId id,
+                              std::vector<float> descriptor = {}) const;
 
  private:
-  SeededSearch(const Library& library, Role role, const DescriptorIndex& index)
-      : library_(&library), role_(role), index_(&index) {}
+  SeededSearch(const Library& library, Role role, std::shared_ptr<const DescriptorIndex> index)
+      : library_(&library),
+        role_(role),
+        index_(std::move(index)),
+        avoided_(library, index_->space()) {}
 
   absl::Status Resolve(const SeedResolver& resolver, const v1::SimilarRequest& query,
                        bool finds_members);
@@ -77,8 +82,10 @@ class SeededSearch {
 
   const Library* library_;
   Role role_;
-  const DescriptorIndex* index_;
+  std::shared_ptr<const DescriptorIndex> index_;
   Sieve sieve_{{}};
+  // What the index makes of the sieve, unless that passes all.
+  std::optional<RowMask> among_;
   std::vector<ResolvedSeed> seeds_;
   std::vector<Strand> strands_;
   // Of each seed; empty if there is one strand for all.

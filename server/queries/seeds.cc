@@ -69,16 +69,18 @@ absl::StatusOr<std::vector<Facets>> MembersOf(const SeedResolver& resolver,
   *message.mutable_include() = group.criteria();
   AKIN_ASSIGN_OR_RETURN(const Filter filter, ParseFilter(resolver.library, message));
   Sieve sieve(filter);
-  AKIN_RETURN_IF_ERROR(sieve.FindSources(resolver.catalogue));
-  absl::flat_hash_map<TrackId, size_t> places;
-  for (const TrackId id : group.track_ids()) places.try_emplace(id, places.size());
-  resolver.index.ForEach([&](const Facets& track) {
-    if ((places.empty() || places.contains(track.id)) && sieve.Passes(track))
-      members.push_back(track);
-  });
-  std::ranges::sort(members, {}, [&](const Facets& track) {
-    return places.empty() ? static_cast<size_t>(track.id) : places.at(track.id);
-  });
+  AKIN_RETURN_IF_ERROR(resolver.library.FindSources(sieve));
+  if (group.track_ids().empty()) {
+    resolver.index.ForEach(
+        sieve, [&](const Facets& track, CodeView /*code*/) { members.push_back(track); });
+    std::ranges::sort(members, {}, &Facets::id);
+    return members;
+  }
+  absl::flat_hash_set<TrackId> listed;
+  for (Facets& track : resolver.index.Find(
+           {group.track_ids().data(), group.track_ids().data() + group.track_ids_size()})) {
+    if (listed.insert(track.id).second && sieve.Passes(track)) members.push_back(std::move(track));
+  }
   return members;
 }
 
@@ -135,7 +137,7 @@ absl::StatusOr<ResolvedSeed> SeedResolver::Resolve(const v1::Seed& seed,
     case v1::Seed::kDescription:
       return FromDescription(*this, seed.description());
     case v1::Seed::kText: {
-      AKIN_ASSIGN_OR_RETURN(const Track track, FindByText(catalogue, seed.text()));
+      AKIN_ASSIGN_OR_RETURN(const Track track, FindByText(library, seed.text()));
       return FromTrack(*this, track.id);
     }
     case v1::Seed::kGroup:

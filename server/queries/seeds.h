@@ -4,6 +4,7 @@
 
 #include "akin/v1/akin.pb.h"
 #include "server/library/library.h"
+#include "storage/search/descriptor_index.h"
 
 // From the API's seeds to what a search starts from.
 

@@ -3,10 +3,12 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "common/limits.h"
+#include "models/math/random.h"
 #include "server/library/filters.h"
 #include "server/library/messages.h"
 #include "server/library/text_search.h"
 #include "server/queries/queries.h"
+#include "storage/search/tag_index.h"
 
 namespace akin {
 namespace {
@@ -65,22 +67,50 @@ class Page {
       AKIN_RETURN_IF_ERROR(FillWithNamed());
     } else if (request_.best_first() && !text_.empty() && request_.page_token().empty()) {
       AKIN_RETURN_IF_ERROR(FillWithBest());
-    } else {
+    } else if (text_.empty() && sieve_.PassesAll() && request_.one_in() <= 1 &&
+               request_.presence() != Request::ONLY_MISSING) {
       AKIN_RETURN_IF_ERROR(catalogue_.ScanTracks(
           mark_.after, [&](const Track& track) { return Offer(track, track.id); }));
+    } else {
+      AKIN_RETURN_IF_ERROR(
+          Find(mark_.after, [&](const TagIndex::Hit& hit) { return Offer(hit.id, hit.id); }));
     }
     AKIN_RETURN_IF_ERROR(failure_);
     return std::move(response_);
   }
 
  private:
+  bool IsAskedFor(TrackId id, bool is_missing) const {
+    return request_.presence() != (is_missing ? Request::NOT_MISSING : Request::ONLY_MISSING) &&
+           (request_.one_in() <= 1 || Random(id).Below(request_.one_in()) == 0) &&
+           (!request_.only_awaiting_reindex() || catalogue_.AwaitsReindex(id).value_or(true));
+  }
+
   // 0 for a track that is not asked for.
   int ScoreOf(const Track& track) const {
-    if (request_.presence() == (track.is_missing ? Request::NOT_MISSING : Request::ONLY_MISSING) ||
-        (request_.only_awaiting_reindex() && !catalogue_.AwaitsReindex(track.id).value_or(true))) {
-      return 0;
+    if (!IsAskedFor(track.id, track.is_missing) || !sieve_.Passes(track)) return 0;
+    return text_.empty() ? 1 : text_.Score(SearchTextOf(track));
+  }
+
+  // What the index finds may be a moment older or newer than the reader's tracks.
+  absl::Status Find(TrackId after, const std::function<bool(const TagIndex::Hit&)>& visit) {
+    AKIN_ASSIGN_OR_RETURN(const auto index, library_.Tags());
+    AKIN_RETURN_IF_ERROR(library_.FindSources(sieve_));
+    index->Find(text_, sieve_, after, [&](const TagIndex::Hit& hit) {
+      return !IsAskedFor(hit.id, hit.is_missing) || visit(hit);
+    });
+    return absl::OkStatus();
+  }
+
+  bool Offer(TrackId id, int64_t position) {
+    const absl::StatusOr<Track> track = catalogue_.GetTrack(id);
+    if (track.ok()) return Offer(*track, position);
+    if (absl::IsDataLoss(track.status())) {
+      library_.damage_log().NoteTrack(id);
+    } else if (!absl::IsNotFound(track.status())) {
+      failure_ = track.status();
     }
-    return sieve_.Passes(track) ? text_.Score(track) : 0;
+    return failure_.ok();
   }
 
   // Whether the page takes more.
@@ -127,16 +157,18 @@ class Page {
   absl::Status FillWithBest() {
     // One more than a page tells that there is another.
     std::set<Rank> best;
-    AKIN_RETURN_IF_ERROR(catalogue_.ScanTracks(0, [&](const Track& track) {
-      if (const int score = ScoreOf(track); score > 0) best.emplace(-score, track.id);
+    AKIN_RETURN_IF_ERROR(Find(0, [&](const TagIndex::Hit& hit) {
+      if (const Rank rank(-hit.score, hit.id); best.size() <= size_ || rank < *best.rbegin())
+        best.insert(rank);
       if (best.size() > size_ + 1) best.erase(std::prev(best.end()));
       return true;
     }));
+    const bool has_more = best.size() > size_;
     for (const Rank& rank : best) {
-      AKIN_ASSIGN_OR_RETURN(const Track track, catalogue_.GetTrack(rank.second));
-      if (!Offer(track, 0)) break;
+      if (!Offer(rank.second, 0)) break;
       mark_.shown_up_to = rank;
     }
+    if (has_more) response_.set_next_page_token(mark_.ToToken());
     return absl::OkStatus();
   }
 
@@ -155,7 +187,7 @@ class Page {
   const Library& library_;
   const CatalogueReader& catalogue_;
   const Request& request_;
-  const Sieve sieve_;
+  Sieve sieve_;
   const TextQuery text_;
   size_t size_ = 0;
   Bookmark mark_;
@@ -167,17 +199,17 @@ class Page {
   size_t bytes_ = 0;
 };
 
-absl::StatusOr<Track> Find(const CatalogueReader& catalogue, const v1::GetTrackRequest& request) {
-  if (request.has_text()) return FindByText(catalogue, request.text());
-  return request.even_if_missing() ? catalogue.GetTrack(request.id())
-                                   : catalogue.GetPresentTrack(request.id());
+absl::StatusOr<Track> TrackOf(const Library& library, const v1::GetTrackRequest& request) {
+  if (request.has_text()) return FindByText(library, request.text());
+  AKIN_ASSIGN_OR_RETURN(const auto snapshot, library.Read());
+  return request.even_if_missing() ? snapshot->GetTrack(request.id())
+                                   : snapshot->GetPresentTrack(request.id());
 }
 
 }  // namespace
 
 absl::StatusOr<v1::Track> GetTrack(Library& library, const v1::GetTrackRequest& request) {
-  AKIN_ASSIGN_OR_RETURN(const auto snapshot, library.Read());
-  AKIN_ASSIGN_OR_RETURN(const Track track, Find(*snapshot, request));
+  AKIN_ASSIGN_OR_RETURN(const Track track, TrackOf(library, request));
   v1::Track message;
   ToMessage(track, message);
   return message;
@@ -186,7 +218,7 @@ absl::StatusOr<v1::Track> GetTrack(Library& library, const v1::GetTrackRequest& 
 absl::StatusOr<v1::ListTracksResponse> ListTracks(Library& library, const Request& request) {
   AKIN_ASSIGN_OR_RETURN(const auto snapshot, library.Read());
   AKIN_ASSIGN_OR_RETURN(const Filter filter, ParseFilter(library, request.filter()));
-  AKIN_ASSIGN_OR_RETURN(TextQuery text, TextQuery::Create(request.text()));
+  AKIN_ASSIGN_OR_RETURN(TextQuery text, ParseTextQuery(request.text()));
   return Page(library, *snapshot, request, filter, std::move(text)).Fill();
 }
 

@@ -53,7 +53,8 @@ absl::Status SetNextModels(Library& library, const ModelFiles& models) {
   });
 }
 
-absl::StatusOr<Edition> Switch(bool even_if_awaited, Catalogue& catalogue, const Edition& present) {
+absl::StatusOr<Edition> Switch(bool even_if_awaited, Catalogue& catalogue,
+                               const Edition& /*present*/) {
   Damage damage;
   AKIN_ASSIGN_OR_RETURN(auto snapshot, catalogue.Read(damage, NeverCancelled));
   AKIN_ASSIGN_OR_RETURN(const int64_t awaiting, snapshot->CountAwaitingReindex());
@@ -63,15 +64,8 @@ absl::StatusOr<Edition> Switch(bool even_if_awaited, Catalogue& catalogue, const
   AKIN_ASSIGN_OR_RETURN(ModelFiles models, snapshot->Models(Stage::kNext));
   AKIN_ASSIGN_OR_RETURN(ModelFiles earlier, snapshot->Models(Stage::kCurrent));
   snapshot.reset();
-  const bool keeps_attributes = !PredictingRole(models) && !models.contains(Role::kTraits);
   AKIN_ASSIGN_OR_RETURN(Edition edition,
                         Edition::Of(Overlaid(std::move(models), std::move(earlier)), {}));
-  for (auto& [role, index] : edition.indexes) {
-    // Every index holds the predicted genres and the traits.
-    if (keeps_attributes && present.indexes.contains(role) &&
-        !present.next_analyser->models().contains(role))
-      index = present.indexes.at(role);
-  }
   AKIN_RETURN_IF_ERROR(catalogue.Write(SwitchToNextModels));
   return edition;
 }

@@ -80,6 +80,7 @@ absl::StatusOr<v1::Info> GetInfo(Library& library, const v1::GetInfoRequest& /*r
   AKIN_ASSIGN_OR_RETURN(const CatalogueCounts counts, Count(library, *snapshot));
   v1::Info info;
   info.set_version(AKIN_VERSION);
+  info.set_revision(absl::StrCat(absl::Hex(snapshot->LatestRevision().value_or(Revision()).mark)));
   info.set_track_count(counts.present_tracks);
   info.set_missing_count(counts.missing_tracks);
   info.set_failed_count(counts.failed_sources);

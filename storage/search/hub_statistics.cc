@@ -1,7 +1,6 @@
 #include "storage/search/hub_statistics.h"
 
 #include <algorithm>
-#include <map>
 
 #include "common/parallel.h"
 #include "models/math/kernels.h"
@@ -44,13 +43,6 @@ bool Holds(const ReferenceSample& sample, uint64_t recording) {
          std::ranges::binary_search(sample.recordings, recording);
 }
 
-// A track's distance to its own recording is zero, so only the count has to leave it out.
-DistanceSpread SpreadFrom(const DistanceSums& sums, uint64_t recording,
-                          const ReferenceSample& sample, const DistanceSpread& typical) {
-  return SpreadOf(sample.recordings.size() - (Holds(sample, recording) ? 1 : 0),
-                  static_cast<double>(sums.plain), static_cast<double>(sums.squared), typical);
-}
-
 void UpdateSpreads(const DescriptorSpace& space, size_t page, IndexVersion& index) {
   PageStatistics& statistics = index.pages[page].statistics.Edit();
   const DistanceSpread typical = space.typical_spread();
@@ -58,29 +50,6 @@ void UpdateSpreads(const DescriptorSpace& space, size_t page, IndexVersion& inde
     statistics.spreads[r] = SpreadFrom(statistics.sums[r], (*index.pages[page].tracks)[r].recording,
                                        *index.sample, typical);
   }
-}
-
-ReferenceSample ChooseSample(const IndexVersion& index) {
-  std::map<uint64_t, size_t> lowest_rows;
-  uint64_t bound = UINT64_MAX;
-  for (size_t row = 0; row < index.row_count; ++row) {
-    const uint64_t recording = index.TrackAt(row).recording;
-    if (recording > bound) continue;
-    lowest_rows.emplace(recording, row);
-    if (lowest_rows.size() <= kReferenceSampleSize) continue;
-    lowest_rows.erase(std::prev(lowest_rows.end()));
-    bound = lowest_rows.rbegin()->first;
-  }
-  ReferenceSample sample;
-  for (const auto& [recording, row] : lowest_rows) {
-    sample.recordings.push_back(recording);
-    sample.codes.insert(sample.codes.end(), index.CodeAt(row).begin(), index.CodeAt(row).end());
-    sample.mean_code.resize(index.CodeAt(row).size());
-    std::ranges::transform(sample.mean_code, index.CodeAt(row), sample.mean_code.begin(),
-                           std::plus<float>());
-  }
-  Scale(1.0F / std::max<size_t>(lowest_rows.size(), 1), sample.mean_code);
-  return sample;
 }
 
 std::vector<uint8_t> CodesOnlyIn(const ReferenceSample& sample, const ReferenceSample& other,
@@ -95,12 +64,40 @@ std::vector<uint8_t> CodesOnlyIn(const ReferenceSample& sample, const ReferenceS
 
 }  // namespace
 
+// A track's distance to its own recording is zero, so only the count has to leave it out.
+DistanceSpread SpreadFrom(const DistanceSums& sums, uint64_t recording,
+                          const ReferenceSample& sample, const DistanceSpread& typical) {
+  return SpreadOf(sample.recordings.size() - (Holds(sample, recording) ? 1 : 0),
+                  static_cast<double>(sums.plain), static_cast<double>(sums.squared), typical);
+}
+
+void SampleChooser::Offer(uint64_t recording, CodeView code) {
+  if (lowest_.size() == kReferenceSampleSize && recording > lowest_.rbegin()->first) return;
+  lowest_.try_emplace(recording, code.begin(), code.end());
+  if (lowest_.size() > kReferenceSampleSize) lowest_.erase(std::prev(lowest_.end()));
+}
+
+ReferenceSample SampleChooser::Sample() const {
+  ReferenceSample sample;
+  for (const auto& [recording, code] : lowest_) {
+    sample.recordings.push_back(recording);
+    sample.codes.insert(sample.codes.end(), code.begin(), code.end());
+    sample.mean_code.resize(code.size());
+    std::ranges::transform(sample.mean_code, code, sample.mean_code.begin(), std::plus<float>());
+  }
+  Scale(1.0F / std::max<size_t>(lowest_.size(), 1), sample.mean_code);
+  return sample;
+}
+
 bool MayAffect(const ReferenceSample& sample, uint64_t recording) {
   return sample.recordings.size() < kReferenceSampleSize || recording <= sample.recordings.back();
 }
 
 void Resample(const DescriptorSpace& space, IndexVersion& index) {
-  ReferenceSample sample = ChooseSample(index);
+  SampleChooser chooser;
+  for (size_t row = 0; row < index.row_count; ++row)
+    chooser.Offer(index.TrackAt(row).recording, index.CodeAt(row));
+  ReferenceSample sample = chooser.Sample();
   const std::vector<uint8_t> joined = CodesOnlyIn(sample, *index.sample, space);
   const std::vector<uint8_t> left = CodesOnlyIn(*index.sample, sample, space);
   if (joined.empty() && left.empty()) return;
@@ -134,11 +131,22 @@ void MeasureNewRows(const DescriptorSpace& space, std::span<const size_t> pages,
   });
 }
 
-DistanceSpread MeasureProbe(const DescriptorSpace& space, const ReferenceSample& sample,
-                            CodeView code, uint64_t recording) {
-  DistanceSums sums;
-  AddDistances(space, RowsOf(sample.codes, space), {code.data(), 1, code.size()}, false, &sums);
-  return SpreadFrom(sums, recording, sample, space.typical_spread());
+std::vector<DistanceSums> SumDistances(const DescriptorSpace& space, const ReferenceSample& sample,
+                                       ByteRows codes) {
+  std::vector<DistanceSums> sums(codes.count);
+  const ByteRows references = RowsOf(sample.codes, space);
+  if (codes.count > 1) {
+    AddDistances(space, references, codes, false, sums.data());
+  } else {
+    // The kernels are quick only on many rows.
+    std::vector<uint32_t> distances(references.count);
+    space.CodeDistances(codes, references, distances.data(), distances.size());
+    for (const uint64_t distance : distances) {
+      sums[0].plain += distance;
+      sums[0].squared += distance * distance;
+    }
+  }
+  return sums;
 }
 
 }  // namespace akin

@@ -1,10 +1,22 @@
 #pragma once
 
+#include <map>
+
 #include "storage/search/index_version.h"
 
 // Keeps the reference sample of an index, and each track's distances to it, true to its rows.
 
 namespace akin {
+
+// Finds the reference sample among the rows that it is offered.
+class SampleChooser {
+ public:
+  void Offer(uint64_t recording, CodeView code);
+  ReferenceSample Sample() const;
+
+ private:
+  std::map<uint64_t, Code> lowest_;
+};
 
 // Whether the sample may change when a track of this recording comes or goes. In a library of n
 // recordings that is so once in n / 1,000 times, and then costs time in proportion to n.
@@ -17,8 +29,10 @@ void Resample(const DescriptorSpace& space, IndexVersion& index);
 void MeasureNewRows(const DescriptorSpace& space, std::span<const size_t> pages,
                     IndexVersion& index);
 
-// Of a code that need not be in the index.
-DistanceSpread MeasureProbe(const DescriptorSpace& space, const ReferenceSample& sample,
-                            CodeView code, uint64_t recording);
+// For up to a page of codes, which need not be in the index.
+std::vector<DistanceSums> SumDistances(const DescriptorSpace& space, const ReferenceSample& sample,
+                                       ByteRows codes);
+DistanceSpread SpreadFrom(const DistanceSums& sums, uint64_t recording,
+                          const ReferenceSample& sample, const DistanceSpread& typical);
 
 }  // namespace akin

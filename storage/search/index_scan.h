@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "common/cancellation.h"
-#include "storage/search/index_version.h"
+#include "storage/search/cells.h"
 
 namespace akin {
 
@@ -25,6 +25,8 @@ struct SearchRequest {
   std::function<bool(const Facets&)> accept;
   // Like `accept`, it may be called on another thread. The answer is then incomplete.
   IsCancelled is_cancelled = NeverCancelled;
+  // If set, `accept` refuses all but these: see DescriptorIndex::Select.
+  const RowMask* among = nullptr;
 };
 
 struct Match {
@@ -49,8 +51,10 @@ struct ScanAnswer {
   std::vector<float> mean_code;
 };
 
-// Answers all the requests in one pass over the codes.
+// Answers all the requests in one pass over the pages. Each then goes through the cells from the
+// nearest outwards, until they have long had nothing better.
 std::vector<ScanAnswer> ScanIndex(const DescriptorSpace& space, const IndexVersion& index,
+                                  const Cells& cells,
                                   std::span<const SearchRequest* const> requests);
 
 // The scores of some tracks for a whole request. `scores_to` gives those for one of its probes,

@@ -7,6 +7,7 @@
 #include "models/distance/descriptor_space.h"
 #include "models/math/aligned.h"
 #include "storage/facets.h"
+#include "storage/search/row_mask.h"
 
 namespace akin {
 
@@ -37,7 +38,7 @@ struct ReferenceSample {
 template <typename T>
 class CopyOnWrite {
  public:
-  explicit CopyOnWrite(T value = {}) : value_(std::make_shared<T>(std::move(value))) {}
+  explicit CopyOnWrite(T value = T()) : value_(std::make_shared<T>(std::move(value))) {}
   CopyOnWrite(const CopyOnWrite& other) : value_(other.value_), is_own_(false) {}
   CopyOnWrite(CopyOnWrite&&) noexcept = default;
 
@@ -67,6 +68,9 @@ struct IndexVersion {
   // All but the last are full.
   std::vector<IndexPage> pages;
   CopyOnWrite<ReferenceSample> sample;
+  // Of the rows in cells, those whose tracks have since gone, or moved to the pages.
+  CopyOnWrite<RowMask> outdated;
+  size_t outdated_count = 0;
 
   size_t RowsOn(size_t page) const {
     return std::min(kRowsPerPage, row_count - page * kRowsPerPage);

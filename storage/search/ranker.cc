@@ -27,7 +27,8 @@ Match Refine(const DescriptorSpace& space, const SearchRequest& request, const S
 
 absl::StatusOr<std::vector<Match>> RankNeighbours(const DescriptorIndex& index,
                                                   const SearchRequest& request,
-                                                  const FetchDescriptor& fetch) {
+                                                  const FetchDescriptor& fetch,
+                                                  const ConfirmTrack& confirm) {
   absl::flat_hash_set<TrackId> left_out;
   SearchRequest wider = request;
   wider.count += kSpareMatches + request.count / 8;
@@ -37,6 +38,7 @@ absl::StatusOr<std::vector<Match>> RankNeighbours(const DescriptorIndex& index,
   while (true) {
     const ScanAnswer scan = index.Scan(wider);
     if (request.is_cancelled()) return absl::CancelledError("cancelled");
+    const size_t left_out_before = left_out.size();
     std::vector<Match> matches;
     for (const Match& match : scan.matches) {
       AKIN_ASSIGN_OR_RETURN(const std::vector<float> descriptor, fetch(match.track.id));
@@ -46,10 +48,18 @@ absl::StatusOr<std::vector<Match>> RankNeighbours(const DescriptorIndex& index,
         matches.push_back(Refine(index.space(), request, scan, match, descriptor));
       }
     }
-    if (matches.size() < scan.matches.size()) continue;
     std::ranges::sort(matches, IsBetter);
-    matches.resize(std::min(matches.size(), request.count));
-    return matches;
+    std::vector<Match> best;
+    for (auto match = matches.begin(); match != matches.end() && best.size() < request.count;
+         ++match) {
+      AKIN_ASSIGN_OR_RETURN(const bool stays, confirm(match->track.id));
+      if (stays) {
+        best.push_back(std::move(*match));
+      } else {
+        left_out.insert(match->track.id);
+      }
+    }
+    if (left_out.size() == left_out_before) return best;
   }
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <future>
+
 #include "storage/catalogue.h"
 #include "storage/sqlite/sqlite.h"
 
@@ -9,8 +11,9 @@ namespace akin {
 struct Soundness {
   // Until AddChecksums has finished, a part without a checksum must be taken on trust.
   bool has_all_checksums = true;
-  // As HasSoundNames. Otherwise, not finding a name proves nothing.
-  bool has_sound_names = true;
+  // As HasSoundNames, which is too slow for a start to wait for. Otherwise, not finding a name
+  // proves nothing. Without a state, they are taken for sound.
+  std::shared_future<bool> has_sound_names = {};
 };
 
 // Whether the index of sources' names agrees with their table. No row's checksum can show that an
@@ -21,7 +24,7 @@ bool HasSoundNames(Database& database);
 class SqliteReader : public CatalogueReader {
  public:
   SqliteReader(Database& database, Damage& damage, Soundness state = {})
-      : database_(database), damage_(damage), state_(state) {}
+      : database_(database), damage_(damage), state_(std::move(state)) {}
 
   // reader.cc
   absl::StatusOr<ModelFiles> Models(Stage stage) const override;
@@ -31,6 +34,11 @@ class SqliteReader : public CatalogueReader {
   absl::StatusOr<CatalogueCounts> Counts() const override;
   absl::StatusOr<bool> AwaitsReindex(TrackId id) const override;
   absl::StatusOr<int64_t> CountAwaitingReindex() const override;
+
+  // change_log.cc
+  absl::StatusOr<Revision> LatestRevision() const override;
+  absl::StatusOr<std::optional<std::vector<TrackId>>> ChangesSince(
+      const Revision& revision) const override;
 
   // track_queries.cc
   absl::StatusOr<Track> GetTrack(TrackId id) const override;
@@ -46,13 +54,16 @@ class SqliteReader : public CatalogueReader {
   absl::StatusOr<GenrePrediction> GetPrediction(TrackId id, Stage stage) const override;
   absl::StatusOr<Fingerprint> GetFingerprint(TrackId id) const override;
   absl::Status ScanDescriptors(
-      Role role, TrackId after, TrackId last,
-      const std::function<bool(const Track&, std::vector<float>)>& visit) const override;
+      std::optional<Role> role, TrackId after, TrackId last,
+      const std::function<void(const Track&, std::vector<float>)>& visit) const override;
 
   // source_queries.cc
   absl::StatusOr<std::optional<SourceSummary>> FindSource(const SourceName& name) const override;
   absl::Status ScanSources(const SourceName& prefix, const std::string& after,
                            const std::function<bool(const SourceSummary&)>& visit) const override;
+  absl::Status ScanFailedSources(
+      const SourceName& prefix, const std::string& after,
+      const std::function<bool(const SourceSummary&)>& visit) const override;
   absl::Status ScanSourcesOfAudio(
       const SourceName& prefix, const std::string& audio_hash, const std::string& after,
       const std::function<bool(const SourceSummary&)>& visit) const override;
@@ -77,6 +88,9 @@ class SqliteReader : public CatalogueReader {
   // Notes the tracks from `first` to `last` that have descriptors and are not among `seen`.
   absl::Status NoteUnseen(TrackId first, TrackId last, std::vector<TrackId> seen) const;
   void NoteIfNamesAreDamaged() const;
+  static absl::Status DamagedNames() {
+    return DataLoss("the library's file names are damaged; run `akin check`");
+  }
 
   Database& database_;
   Damage& damage_;

@@ -145,6 +145,16 @@ CREATE TABLE scan_rules (
   rules BLOB NOT NULL,
   rules_checksum INTEGER NOT NULL
 ) STRICT;
+)sql",
+    R"sql(
+-- The latest revisions, without a gap, each with the ids of the tracks that it changed.
+CREATE TABLE changes (
+  revision INTEGER PRIMARY KEY,
+  mark INTEGER NOT NULL,
+  track_ids BLOB NOT NULL,
+  track_ids_checksum INTEGER NOT NULL
+) STRICT;
+INSERT INTO changes VALUES (1, random(), x'', checksum(1, x''));
 )sql"};
 
 constexpr int64_t kSchemaVersion = kMigrations.size();
@@ -176,6 +186,7 @@ absl::Status PrepareSchema(Database& database,
   ModelFiles models;
   if (is_empty) {
     AKIN_ASSIGN_OR_RETURN(models, first_models());
+    AKIN_RETURN_IF_ERROR(database.RunScript("PRAGMA auto_vacuum = INCREMENTAL"));
   }
   AKIN_RETURN_IF_ERROR(UseWriteAheadLog(database));
   if (version == kSchemaVersion) return absl::OkStatus();

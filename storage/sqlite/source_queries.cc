@@ -32,19 +32,33 @@ SourceSummary ReadSummary(SqlRow& row) {
           static_cast<int>(row.Int())};
 }
 
+// `way` follows the name of the table, and ends where a condition may come.
+absl::Status ScanUnder(Database& database, const char* way, const SourceName& prefix,
+                       const std::string& after,
+                       const std::function<bool(const SourceSummary&)>& visit) {
+  return database.Query(
+      absl::StrCat("SELECT ", kSummary, " FROM sources s ", way,
+                   " uri >= ? AND uri < ? AND uri != ? AND origin = ? ORDER BY uri"),
+      {std::max(prefix.uri, after), EndOfPrefix(prefix.uri), after, prefix.origin},
+      [&](SqlRow row) { return visit(ReadSummary(row)); });
+}
+
 }  // namespace
 
 bool HasSoundNames(Database& database) {
   const auto sum_of = [&](const char* way) {
-    return database.QueryInt(
-        absl::StrCat("SELECT sum(checksum(id, uri, -id, origin)) FROM sources ", way));
+    // One bit turns a text into a blob of the same bytes, which sorts elsewhere and equals no text.
+    return database.QueryInt(absl::StrCat(
+        "SELECT sum(checksum(id, uri, -id, origin) + (uri < x'') + (origin < x'')) FROM sources ",
+        way));
   };
   const auto in_table = sum_of("NOT INDEXED");
   return in_table.ok() && in_table == sum_of("INDEXED BY sqlite_autoindex_sources_1");
 }
 
 void SqliteReader::NoteIfNamesAreDamaged() const {
-  if (!state_.has_sound_names) damage_.NotePart("its file names");
+  if (state_.has_sound_names.valid() && !state_.has_sound_names.get())
+    damage_.NotePart("its file names");
 }
 
 absl::StatusOr<std::optional<SourceSummary>> SqliteReader::FindSource(
@@ -59,20 +73,21 @@ absl::StatusOr<std::optional<SourceSummary>> SqliteReader::FindSource(
     NoteIfNamesAreDamaged();
     return std::nullopt;
   }
-  if (found.front().source.name != name)
-    return DataLoss("the library's file names are damaged; run `akin check`");
+  if (found.front().source.name != name) return DamagedNames();
   return std::move(found.front());
 }
 
 absl::Status SqliteReader::ScanSources(
     const SourceName& prefix, const std::string& after,
     const std::function<bool(const SourceSummary&)>& visit) const {
-  return database_.Query(
-      absl::StrCat("SELECT ", kSummary,
-                   " FROM sources s WHERE uri >= ? AND uri < ? AND uri != ? AND origin = ? "
-                   "ORDER BY uri"),
-      {std::max(prefix.uri, after), EndOfPrefix(prefix.uri), after, prefix.origin},
-      [&](SqlRow row) { return visit(ReadSummary(row)); });
+  return ScanUnder(database_, "WHERE", prefix, after, visit);
+}
+
+absl::Status SqliteReader::ScanFailedSources(
+    const SourceName& prefix, const std::string& after,
+    const std::function<bool(const SourceSummary&)>& visit) const {
+  return ScanUnder(database_, "INDEXED BY failed_sources WHERE failure != '' AND", prefix, after,
+                   visit);
 }
 
 absl::Status SqliteReader::ScanSourcesOfAudio(

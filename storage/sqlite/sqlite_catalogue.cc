@@ -16,11 +16,20 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr size_t kMaxIdleReaders = 32;
+// Writes wait for one step. Fewer free pages than this are left for them to use.
+constexpr int64_t kPagesPerRelease = 256;
 
 class SqliteCatalogue : public Catalogue {
  public:
-  SqliteCatalogue(fs::path path, UniqueFd lock, std::unique_ptr<Database> writer, Soundness state)
-      : path_(std::move(path)), lock_(std::move(lock)), state_(state), writer_(std::move(writer)) {}
+  SqliteCatalogue(fs::path path, UniqueFd lock, std::unique_ptr<Database> writer,
+                  bool has_all_checksums)
+      : path_(std::move(path)),
+        lock_(std::move(lock)),
+        writer_(std::move(writer)),
+        state_{has_all_checksums, std::async(std::launch::async, [this] { return CheckNames(); })} {
+  }
+
+  ~SqliteCatalogue() override { is_closing_ = true; }
 
   absl::StatusOr<std::unique_ptr<const CatalogueReader>> Read(
       Damage& damage, IsCancelled is_cancelled) const override {
@@ -35,8 +44,20 @@ class SqliteCatalogue : public Catalogue {
 
   absl::Status Write(const std::function<absl::Status(CatalogueWriter&)>& work) override {
     const absl::MutexLock lock(&writer_mutex_);
-    SqliteWriter writer(*writer_, state_);
-    return writer_->Transact([&] { return work(writer); });
+    SqliteWriter writer(*writer_, State().has_all_checksums);
+    return writer_->Transact([&] {
+      AKIN_RETURN_IF_ERROR(work(writer));
+      return writer.LogChanges();
+    });
+  }
+
+  absl::Status ReleaseSpace(const IsCancelled& is_cancelled) override {
+    for (bool has_released = true; has_released && !is_cancelled();) {
+      AKIN_ASSIGN_OR_RETURN(has_released, ReleaseSome(is_cancelled));
+    }
+    // The file shrinks when its log is copied back.
+    const absl::MutexLock lock(&writer_mutex_);
+    return writer_->Run("PRAGMA wal_checkpoint");
   }
 
   absl::Status CopyTo(const fs::path& file, IsCancelled is_cancelled) const override {
@@ -63,6 +84,7 @@ class SqliteCatalogue : public Catalogue {
     AKIN_RETURN_IF_ERROR(
         other->Run("INSERT INTO sqlite_sequence VALUES ('tracks', ?)", {std::max(theirs, ours)}));
     AKIN_RETURN_IF_ERROR(writer_->Become(*other));
+    const absl::MutexLock state_lock(&readers_mutex_);
     state_ = Soundness();
     return absl::OkStatus();
   }
@@ -72,7 +94,7 @@ class SqliteCatalogue : public Catalogue {
   class Snapshot : public SqliteReader {
    public:
     Snapshot(const SqliteCatalogue& owner, std::unique_ptr<Database> database, Damage& damage)
-        : SqliteReader(*database, damage, owner.state_),
+        : SqliteReader(*database, damage, owner.State()),
           owner_(owner),
           connection_(std::move(database)) {}
 
@@ -89,6 +111,42 @@ class SqliteCatalogue : public Catalogue {
     std::unique_ptr<Database> connection_;
   };
 
+  absl::StatusOr<bool> ReleaseSome(const IsCancelled& is_cancelled) {
+    const absl::MutexLock lock(&writer_mutex_);
+    AKIN_ASSIGN_OR_RETURN(const auto free_pages, writer_->QueryInt("PRAGMA freelist_count"));
+    if (free_pages < kPagesPerRelease) return false;
+    AKIN_ASSIGN_OR_RETURN(const auto is_stepwise, writer_->QueryInt("PRAGMA auto_vacuum"));
+    if (is_stepwise != 0) {
+      AKIN_RETURN_IF_ERROR(
+          writer_->Run(absl::StrCat("PRAGMA incremental_vacuum(", kPagesPerRelease, ")")));
+      return true;
+    }
+    // A file from before schema 5 must be written anew once, by way of a copy and its log.
+    AKIN_ASSIGN_OR_RETURN(const auto pages, writer_->QueryInt("PRAGMA page_count"));
+    std::error_code error;
+    if (4 * free_pages.value_or(0) < pages ||
+        fs::space(path_, error).available < 2 * fs::file_size(path_, error)) {
+      return false;
+    }
+    writer_->CancelWhen(is_cancelled);
+    const absl::Status status = writer_->RunScript("PRAGMA auto_vacuum = INCREMENTAL; VACUUM");
+    writer_->CancelWhen(NeverCancelled);
+    AKIN_RETURN_IF_ERROR(status);
+    return false;
+  }
+
+  bool CheckNames() const {
+    const auto database = Database::Open(path_);
+    if (!database.ok()) return false;
+    (*database)->CancelWhen([this] { return is_closing_.load(); });
+    return HasSoundNames(**database);
+  }
+
+  Soundness State() const {
+    const absl::MutexLock lock(&readers_mutex_);
+    return state_;
+  }
+
   std::unique_ptr<Database> TakeIdleReader() const {
     const absl::MutexLock lock(&readers_mutex_);
     if (idle_readers_.empty()) return nullptr;
@@ -100,13 +158,15 @@ class SqliteCatalogue : public Catalogue {
   const fs::path path_;
   // Closing any descriptor of the file drops SQLite's locks, so this one is closed last.
   const UniqueFd lock_;
-  std::atomic<Soundness> state_;
+  std::atomic<bool> is_closing_ = false;
 
   absl::Mutex writer_mutex_;
   const std::unique_ptr<Database> writer_ ABSL_PT_GUARDED_BY(writer_mutex_);
 
   mutable absl::Mutex readers_mutex_;
   mutable std::vector<std::unique_ptr<Database>> idle_readers_ ABSL_GUARDED_BY(readers_mutex_);
+  // Last, since its end waits for CheckNames.
+  Soundness state_ ABSL_GUARDED_BY(readers_mutex_);
 };
 
 }  // namespace
@@ -131,11 +191,12 @@ absl::StatusOr<std::unique_ptr<Catalogue>> OpenSqliteCatalogue(
   AKIN_ASSIGN_OR_RETURN(std::unique_ptr<Database> writer, Database::Open(path));
   AKIN_RETURN_IF_ERROR(PrepareSchema(*writer, first_models));
   // On a full disk the library still answers, and the next start goes on.
-  const Soundness state{AddChecksums(*writer).ok(), HasSoundNames(*writer)};
+  const bool has_all_checksums = AddChecksums(*writer).ok();
   // A file that was copied here has the permissions of the copy. Not every file system has any.
   for (const char* suffix : {"", "-wal", "-shm"})
     chmod((RealPath(path) += suffix).c_str(), kPrivateMode);
-  return std::make_unique<SqliteCatalogue>(path, std::move(lock), std::move(writer), state);
+  return std::make_unique<SqliteCatalogue>(path, std::move(lock), std::move(writer),
+                                           has_all_checksums);
 }
 
 }  // namespace akin

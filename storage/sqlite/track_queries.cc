@@ -1,5 +1,5 @@
 #include "absl/strings/str_join.h"
-#include "models/math/half.h"
+#include "models/analysis/packing.h"
 #include "storage/sqlite/columns.h"
 #include "storage/sqlite/reader.h"
 
@@ -62,6 +62,9 @@ absl::StatusOr<std::vector<Track>> SqliteReader::TracksOf(const SourceName& name
   AKIN_ASSIGN_OR_RETURN(std::vector<Track> tracks,
                         database_.QueryAll(sql, {name.uri, name.origin},
                                            [&](SqlRow& row) { return ReadTrack(row); }));
+  // SQLite does not check the key on which a search of a unique index ends, which damage can
+  // mislead.
+  if (!tracks.empty() && tracks.front().source != name) return DamagedNames();
   if (!tracks.empty()) return tracks;
   AKIN_ASSIGN_OR_RETURN(const auto found, FindSource(name));
   // Only a refused file has no track.
@@ -125,21 +128,26 @@ absl::Status SqliteReader::ScanTracks(TrackId after,
 }
 
 absl::Status SqliteReader::ScanDescriptors(
-    Role role, TrackId after, TrackId last,
-    const std::function<bool(const Track&, std::vector<float>)>& visit) const {
+    std::optional<Role> role, TrackId after, TrackId last,
+    const std::function<void(const Track&, std::vector<float>)>& visit) const {
   static const std::string sql = SelectTracks(
       "LEFT JOIN (SELECT key AS place, vector, vector_checksum FROM descriptors) "
       "ON place = ((SELECT id FROM models WHERE role = ?3) << 40) + t.id "
       "WHERE t.id BETWEEN ?1 AND ?2 ORDER BY t.id",
       ", " + PartColumns("place", "vector"));
   const auto take = [&](const Track& track, SqlRow& rest) {
-    if (track.is_missing || track.is_damaged()) return true;
-    std::vector<float> descriptor = DecodeHalves(rest.Bytes());
-    if (IsSound(rest)) return descriptor.empty() || visit(track, std::move(descriptor));
-    damage_.NoteTrack(track.id);
+    std::vector<float> descriptor;
+    if (role && !track.is_missing && !track.is_damaged()) {
+      descriptor = UnpackDescriptor(rest.Bytes());
+      if (!IsSound(rest)) {
+        damage_.NoteTrack(track.id);
+        descriptor.clear();
+      }
+    }
+    visit(track, std::move(descriptor));
     return true;
   };
-  return ScanPastDamage(sql, after + 1, last, {RoleName(role)}, take);
+  return ScanPastDamage(sql, after + 1, last, {role ? RoleName(*role) : ""}, take);
 }
 
 absl::StatusOr<std::optional<std::string>> SqliteReader::ReadPart(TrackId id,
@@ -164,7 +172,7 @@ absl::StatusOr<std::vector<float>> SqliteReader::GetDescriptor(TrackId id, Role 
       " FROM descriptors WHERE key = ((SELECT id FROM models WHERE role = ?) << 40) + ?";
   AKIN_ASSIGN_OR_RETURN(const auto bytes, ReadPart(id, sql, {StoredRole(role, stage), id}));
   if (!bytes && stage == Stage::kCurrent) return NeedsAnalysis(id);
-  return DecodeHalves(bytes.value_or(""));
+  return UnpackDescriptor(bytes.value_or(""));
 }
 
 absl::StatusOr<GenrePrediction> SqliteReader::GetPrediction(TrackId id, Stage stage) const {

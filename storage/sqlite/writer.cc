@@ -1,6 +1,6 @@
 #include "storage/sqlite/writer.h"
 
-#include "models/math/half.h"
+#include "models/analysis/packing.h"
 #include "storage/sqlite/columns.h"
 
 namespace akin {
@@ -60,7 +60,7 @@ absl::Status SqliteWriter::SaveTrack(Track& track, bool is_away) {
   std::list<std::string> texts;
   AppendAttributes(track, texts, values);
   AKIN_ASSIGN_OR_RETURN(const std::optional<TrackId> id, database_.QueryInt(upsert, values));
-  track.id = id.value_or(0);
+  changed_.push_back(track.id = id.value_or(0));
 
   // Adding one keeps a damaged part from passing for sound.
   static const std::string seal =
@@ -80,7 +80,8 @@ absl::Status SqliteWriter::SaveDescriptor(TrackId id, Role role, Stage stage,
   static const std::string sql =
       "INSERT OR REPLACE INTO descriptors SELECT (id << 40) + ?1, id, ?1, ?2, " +
       BlobChecksum("(id << 40) + ?1", "?2") + " FROM models WHERE role = ?3";
-  return database_.Run(sql, {id, Blob{EncodeHalves(descriptor)}, StoredRole(role, stage)});
+  changed_.push_back(id);
+  return database_.Run(sql, {id, Blob{PackDescriptor(descriptor)}, StoredRole(role, stage)});
 }
 
 absl::Status SqliteWriter::SaveBlob(TrackId id, absl::string_view column,
@@ -108,16 +109,19 @@ absl::Status SqliteWriter::SaveEarlierAudio(TrackId id, const Source& version) {
 }
 
 absl::Status SqliteWriter::DeleteTrack(TrackId id) {
+  changed_.push_back(id);
   return database_.Run("DELETE FROM tracks WHERE id = ?", {id});
 }
 
 absl::Status SqliteWriter::DeleteSource(const SourceName& name) {
+  AKIN_RETURN_IF_ERROR(NoteChanged(
+      "SELECT t.id FROM sources s JOIN tracks t ON source_id = s.id WHERE uri = ? AND origin = ?",
+      {name.uri, name.origin}));
   return database_.Run("DELETE FROM sources WHERE uri = ? AND origin = ?", {name.uri, name.origin});
 }
 
 absl::Status SqliteWriter::RenameSources(const SourceName& from, const SourceName& to,
-                                         const std::vector<std::string>& staying,
-                                         std::vector<std::pair<TrackId, std::string>>& renamed) {
+                                         const std::vector<std::string>& staying) {
   AKIN_RETURN_IF_ERROR(database_.RunScript(
       "CREATE TEMP TABLE IF NOT EXISTS moves (moved_id INTEGER PRIMARY KEY, new_uri TEXT)"));
   AKIN_RETURN_IF_ERROR(
@@ -139,12 +143,7 @@ absl::Status SqliteWriter::RenameSources(const SourceName& from, const SourceNam
   AKIN_RETURN_IF_ERROR(database_.Run(
       "UPDATE sources SET origin = ?, uri = new_uri FROM moves WHERE id = moved_id", {to.origin}));
   AKIN_RETURN_IF_ERROR(
-      database_.Query("SELECT id, new_uri FROM moves CROSS JOIN tracks ON source_id = moved_id", {},
-                      [&](SqlRow row) {
-                        const TrackId id = row.Int();
-                        renamed.emplace_back(id, row.Text());
-                        return true;
-                      }));
+      NoteChanged("SELECT id FROM moves CROSS JOIN tracks ON source_id = moved_id"));
   return database_.Run("DELETE FROM moves");
 }
 
@@ -177,6 +176,7 @@ absl::Status SqliteWriter::SetNextModels(const ModelFiles& models) {
 }
 
 absl::Status SqliteWriter::PromoteNextModels() {
+  has_changed_all_ = true;
   AKIN_ASSIGN_OR_RETURN(const ModelFiles next, reader_.Models(Stage::kNext));
   if (OustsGenreHead(next)) AKIN_RETURN_IF_ERROR(DropModel(RoleName(Role::kGenreHead)));
   for (const auto& [role, bytes] : next) {

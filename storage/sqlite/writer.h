@@ -7,8 +7,8 @@ namespace akin {
 // Within a transaction that the caller runs.
 class SqliteWriter : public CatalogueWriter {
  public:
-  SqliteWriter(Database& database, Soundness state)
-      : database_(database), reader_(database, damage_, state) {}
+  SqliteWriter(Database& database, bool has_all_checksums)
+      : database_(database), reader_(database, damage_, {has_all_checksums}) {}
 
   const CatalogueReader& read() const override { return reader_; }
 
@@ -21,22 +21,29 @@ class SqliteWriter : public CatalogueWriter {
   absl::Status DeleteTrack(TrackId id) override;
   absl::Status DeleteSource(const SourceName& name) override;
   absl::Status RenameSources(const SourceName& from, const SourceName& to,
-                             const std::vector<std::string>& staying,
-                             std::vector<std::pair<TrackId, std::string>>& renamed) override;
+                             const std::vector<std::string>& staying) override;
   absl::Status SaveScanRules(const std::string& origin, const std::string& rules) override;
   absl::Status SetNextModels(const ModelFiles& models) override;
   absl::Status PromoteNextModels() override;
+
+  // As the last step of the transaction. In change_log.cc.
+  absl::Status LogChanges();
 
  private:
   absl::Status SaveTrack(Track& track, bool is_away);
   absl::Status SaveBlob(TrackId id, absl::string_view column, const std::string& bytes);
   absl::Status DropModel(const std::string& stored_role);
   absl::Status BeginEdition();
+  // `sql` selects their ids.
+  absl::Status NoteChanged(const std::string& sql, Database::Values values = {});
 
   Database& database_;
   // A write tells of damage through the tracks that it reads.
   Damage damage_;
   SqliteReader reader_;
+  // Some more than once.
+  std::vector<TrackId> changed_;
+  bool has_changed_all_ = false;
 };
 
 }  // namespace akin

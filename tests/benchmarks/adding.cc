@@ -76,13 +76,20 @@ double FilesPerSecond(const std::string& files, size_t count, int cores) {
 void MeasureAdding(Bench& bench) {
   const size_t count = bench.file_count;
   const std::string short_mp3s = bench.MakeFiles("short.mp3", count, 30, kMp3);
-  Compare(bench, "30 s MP3", short_mp3s, count, "<= 0.5");
+  Compare(bench, "30 s MP3", short_mp3s, count, "<= 0.4");
   Compare(bench, "4 min MP3", bench.MakeFiles("long.mp3", count / 3, 240, kMp3), count / 3,
-          "<= 1.1");
+          "<= 0.5");
   Compare(bench, "4 min FLAC",
           bench.MakeFiles("long.flac", count / 3, 240,
                           {"-ar", "44100", "-ac", "2", "-sample_fmt", "s16"}),
-          count / 3, "<= 1.1");
+          count / 3, "<= 0.6");
+  for (const auto& [work, name, encoding] :
+       std::vector<std::tuple<std::string, std::string, Arguments>>{
+           {"AAC", "long.m4a", {"-ar", "44100", "-ac", "2", "-b:a", "256k", "-aac_coder", "fast"}},
+           {"Opus", "long.opus", {"-ac", "2", "-b:a", "128k", "-compression_level", "0"}},
+           {"24/96 FLAC", "fine.flac", {"-ar", "96000", "-ac", "2", "-sample_fmt", "s32"}}}) {
+    Compare(bench, "4 min " + work, bench.MakeFiles(name, count / 3, 240, encoding), count / 3, "");
+  }
   Compare(bench, "30 s 22 kHz mono WAV",
           bench.MakeFiles("short.wav", count, 30, {"-ar", "22050", "-ac", "1"}), count, "");
   std::array<std::vector<double>, 2> rates;

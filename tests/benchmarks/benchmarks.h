@@ -20,7 +20,9 @@ struct Bench {
   // Of installed peers; empty to go without.
   std::string musly;
   std::string python;
-  std::vector<size_t> library_sizes = {10'000, 100'000, 1'000'000};
+  // Where libraries are kept from one run to the next; empty to keep none.
+  std::string keep;
+  std::vector<size_t> library_sizes = {1000, 100'000, 1'000'000};
   size_t file_count = 60;
 
   TempFolder folder;
@@ -30,6 +32,9 @@ struct Bench {
   void Report(const std::string& work, double figure, const std::string& unit,
               const std::string& against = "", std::optional<double> other = std::nullopt,
               const std::string& target = "");
+  std::string KeptPath(const std::string& name) const {
+    return keep.empty() ? folder / name : keep + "/" + name;
+  }
   // What peers.py prints for these arguments.
   std::optional<double> AskPeer(const Arguments& arguments) const;
   // `count` files that differ, in a folder of their own.
@@ -42,10 +47,10 @@ inline const Arguments kMp3 = {"-ar", "44100", "-ac", "2", "-b:a", "192k", "-com
 
 void MeasureAdding(Bench& bench);
 void MeasureAnalysis(Bench& bench);
-void MeasureCollection(Bench& bench);
 void MeasureFlacFrames(Bench& bench);
 void MeasureTraining(Bench& bench);
-void MeasureSearch(Bench& bench);
+void MeasureIndex(Bench& bench);
+void MeasureLibraries(Bench& bench);
 
 inline double Milliseconds(const std::function<void()>& work) {
   const auto start = std::chrono::steady_clock::now();

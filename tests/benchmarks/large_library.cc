@@ -1,22 +1,16 @@
 #include "tests/benchmarks/large_library.h"
 
 #include <fstream>
-#include <set>
 
 #include "absl/strings/str_format.h"
 #include "client/collection/scanned_file.h"
-#include "common/audio_files.h"
 #include "common/musical_key.h"
-#include "common/parallel.h"
 #include "common/uri.h"
-#include "models/audio/decode.h"
-#include "models/math/half.h"
+#include "models/analysis/packing.h"
 #include "models/math/kernels.h"
-#include "models/math/random.h"
-#include "storage/sqlite/reader.h"
-#include "storage/sqlite/schema.h"
+#include "server/ingest/ingest.h"
 #include "storage/sqlite/sqlite_catalogue.h"
-#include "tests/support/expect.h"
+#include "storage/sqlite/writer.h"
 
 namespace akin {
 namespace {
@@ -24,44 +18,14 @@ namespace {
 constexpr float kMaxBlend = 0.5F;
 // Of each dimension's deviation among the real descriptors.
 constexpr float kNoiseShare = 0.3F;
+constexpr double kVocabularySize = 200'000;
 
-class Perturber {
- public:
-  Perturber(const std::vector<Analysis>& real, Role role, Metric metric) : metric_(metric) {
-    for (const Analysis& analysis : real) real_.AppendRow(analysis.descriptors.at(role));
-    deviations_ = ColumnDeviations(real_);
-    Random(1).FillNormal(kNoiseShare, noise_);
-  }
-
-  std::vector<float> Make(size_t first, size_t second, float blend, Random& random) const {
-    const auto noise =
-        std::span(noise_).subspan(random.Below(noise_.size() - real_.cols()), real_.cols());
-    std::vector<float> values(noise.begin(), noise.end());
-    MultiplyBy(deviations_, values);
-    AddScaled(real_.row(first), 1 - blend, values);
-    AddScaled(real_.row(second), blend, values);
-    if (metric_ == Metric::kCosine) ScaleToUnitLength(values);
-    return values;
-  }
-
- private:
-  Metric metric_;
-  Matrix real_;
-  std::vector<float> deviations_;
-  std::vector<float> noise_ = std::vector<float>(1 << 22);
-};
-
-// Rows of `a` x rows of `b`, in the units of the codes' distances.
-Matrix Distances(MatrixView a, MatrixView b, const DescriptorSpace& space) {
-  Matrix distances = Multiply(Plain(a), Transposed(b));
-  std::vector<float> half_squares(b.rows);
-  for (size_t c = 0; c < b.rows; ++c) half_squares[c] = Dot(b.row(c), b.row(c)) / 2;
-  for (size_t r = 0; r < a.rows; ++r) {
-    const float own = Dot(a.row(r), a.row(r)) / 2;
-    for (size_t c = 0; c < b.rows; ++c) distances(r, c) = own + half_squares[c] - distances(r, c);
-  }
-  Scale(1 / space.unit(), distances.values());
-  return distances;
+// By Zipf's law.
+std::string MadeUpName(Random random, size_t most_words) {
+  std::string name;
+  for (size_t left = 1 + random.Below(most_words); left > 0; --left)
+    name += MadeUpWord(static_cast<size_t>(std::pow(kVocabularySize, random.Uniform()))) + " ";
+  return name;
 }
 
 std::string StampOfNew(const std::filesystem::path& file) {
@@ -70,118 +34,121 @@ std::string StampOfNew(const std::filesystem::path& file) {
   return Must(StateOf({file})).stamp;
 }
 
+std::string RandomBytes(Random& random, size_t count) {
+  std::string bytes(count, ' ');
+  for (char& byte : bytes) byte = static_cast<char>(random.Next());
+  return bytes;
+}
+
 }  // namespace
 
-std::vector<Analysis> AnalyseAll(const Analyser& analyser, const std::string& folder) {
-  const auto files = Must(FindAudioFiles({folder}, [](auto&&...) {}));
-  std::vector<Analysis> all(files.size());
-  ThreadPool(AvailableCores()).ForEach(files.size(), [&](size_t i) {
-    if (const auto heard = DecodeFile(files[i]); heard.ok())
-      all[i] = Must(analyser.Analyse(heard->sound));
-  });
-  std::erase_if(all, [](const Analysis& analysis) { return analysis.descriptors.empty(); });
-  return all;
-}
-
-void WriteLargeLibrary(const std::string& path, const Analyser& analyser,
-                       const std::vector<Analysis>& real, size_t count, const std::string& folder) {
-  Must(OpenSqliteCatalogue(path, [] { return WithShippedModels({}); }));
-  const auto database = Must(Database::Open(path));
-  Must(database->RunScript("PRAGMA journal_mode = OFF; PRAGMA cache_size = -500000; BEGIN"));
-  std::map<Role, Perturber> perturbers;
-  for (const auto& [role, model] : analyser.models())
-    perturbers.try_emplace(role, real, role, model.space.metric());
-  for (size_t id = 1; id <= count; ++id) {
-    Random random(id);
-    const size_t first = random.Below(real.size());
-    const size_t second = random.Below(real.size());
-    const auto blend = static_cast<float>(random.Between(0, kMaxBlend));
-    const std::string artist = absl::StrCat("Artist ", id / 50);
-    const std::string album = absl::StrCat("Album ", id / 10);
-    std::string fingerprint;
-    for (int word = 0; word < 3 * 59; ++word) {
-      const auto bits = static_cast<uint32_t>(random.Next());
-      if (word % 59 == 0) fingerprint += static_cast<char>(59);
-      fingerprint.append(reinterpret_cast<const char*>(&bits), sizeof bits);
-    }
-    const std::filesystem::path file =
-        absl::StrFormat("%s/music/%d/%d/%d.mp3", folder, id / 50, id / 10, id);
-    Must(
-        database->Run("INSERT INTO sources VALUES (?, ?, 'bench', ?, randomblob(16), '', 2, 0, '')",
-                      {id, FileUri(file),
-                       folder.empty() ? "9000000 1700000000.0 1700000000.0" : StampOfNew(file)}));
-    Must(database->Run(
-        "INSERT INTO tracks (id, source_id, number, start_seconds, duration_seconds, recording, "
-        "title, artist, album, "
-        "genre, year, predicted_genre, prediction, fingerprint, predicted_bpm, predicted_key) "
-        "VALUES (?1, ?1, 0, 0, 240, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        {id, random.Next(), absl::StrCat("Song ", id), artist, album,
-         absl::StrCat("Genre ", id / 50 % 20), 1950 + id / 10 % 70, real[first].genre.SureGenre(),
-         Blob{real[first].genre.Serialise()}, Blob{fingerprint}, random.Between(60, 180),
-         MusicalKey::AtFifths(id % 12, id % 24 < 12).Name()}));
-    for (const auto& [role, perturber] : perturbers) {
-      Must(database->Run(
-          "INSERT INTO descriptors SELECT (id << 40) + ?1, id, ?1, ?2, NULL FROM models WHERE role "
-          "= ?3",
-          {id, Blob{EncodeHalves(perturber.Make(first, second, blend, random))}, RoleName(role)}));
-    }
-  }
-  Must(database->RunScript("INSERT INTO unchecked VALUES (0)"));
-  Must(AddChecksums(*database));
-  Must(database->RunScript("COMMIT"));
-}
-
-std::vector<std::vector<TrackId>> NearestWithoutQuantising(const std::string& path,
-                                                           const DescriptorSpace& space,
-                                                           const std::vector<TrackId>& seeds) {
-  Matrix all;  // The track with id n is row n - 1.
-  std::vector<std::pair<uint64_t, size_t>> rows_by_recording;
-  const auto database = Must(Database::Open(path));
+RealMusic::RealMusic(const Bench& bench)
+    : analyser(Must(Analyser::Create(Must(WithShippedModels({}))))) {
+  const std::string path = bench.KeptPath("clips.db");
+  if (!std::filesystem::exists(path)) TestServer(path).Cli({"add", bench.clips});
+  const auto catalogue = Must(OpenSqliteCatalogue(path, {}));
   Damage damage;
-  Must(SqliteReader(*database, damage)
-           .ScanDescriptors(Role::kDefault, 0, INT64_MAX,
-                            [&](const Track& track, const std::vector<float>& values) {
-                              rows_by_recording.emplace_back(track.recording, all.rows());
-                              all.AppendRow(values);
-                              return true;
-                            }));
-  std::ranges::sort(rows_by_recording);
-  Matrix sample;
-  std::set<size_t> sampled;
-  for (const auto& [recording, row] : std::span(rows_by_recording).first(kReferenceSampleSize)) {
-    sample.AppendRow(all.row(row));
-    sampled.insert(row);
-  }
-  Matrix queries;
-  for (const TrackId id : seeds) queries.AppendRow(all.row(id - 1));
+  const auto snapshot = Must(catalogue->Read(damage, NeverCancelled));
+  std::map<uint64_t, TrackId> recordings;
+  Must(snapshot->ScanTracks(
+      0, [&](const Track& track) { return recordings[track.recording] = track.id; }));
+  for (const auto& [recording, id] : recordings)
+    clips.push_back(Must(snapshot->GetAnalysis(id, *analyser, Stage::kCurrent)));
+}
 
-  constexpr size_t kBlock = 1000;
-  std::vector<DistanceSpread> spreads(all.rows());
-  Matrix to_queries(all.rows(), seeds.size());
-  ThreadPool(AvailableCores()).ForEach((all.rows() + kBlock - 1) / kBlock, [&](size_t block) {
-    const MatrixView rows =
-        all.view().Rows(block * kBlock, std::min(all.rows(), (block + 1) * kBlock));
-    const Matrix distances = Distances(rows, sample, space);
-    for (size_t r = 0, row = block * kBlock; r < rows.rows; ++r, ++row) {
-      spreads[row] = SpreadOf(sample.rows() - sampled.count(row), Sum(distances.row(r)),
-                              Dot(distances.row(r), distances.row(r)), space.typical_spread());
-    }
-    const Matrix more = Distances(rows, queries, space);
-    std::ranges::copy(more.values(), to_queries.row(block * kBlock).data());
-  });
+Blender::Blender(const RealMusic& real, Role role)
+    : metric_(real.analyser->models().at(role).space.metric()) {
+  for (const Analysis& analysis : real.clips) real_.AppendRow(analysis.descriptors.at(role));
+  deviations_ = ColumnDeviations(real_);
+  Random(1).FillNormal(kNoiseShare, noise_);
+}
 
-  std::vector<std::vector<TrackId>> nearest(seeds.size());
-  std::vector<std::pair<float, TrackId>> ranking(all.rows());
-  const Matrix by_query = Transpose(to_queries);
-  for (size_t q = 0; q < seeds.size(); ++q) {
-    for (size_t row = 0; row < all.rows(); ++row) {
-      ranking[row] = {space.Score(by_query(q, row), spreads[seeds[q] - 1], spreads[row]), row + 1};
-    }
-    ranking[seeds[q] - 1].first = INFINITY;
-    std::ranges::partial_sort(ranking, ranking.begin() + 10);
-    for (const auto& [score, id] : std::span(ranking).first(10)) nearest[q].push_back(id);
+std::vector<float> Blender::Finished(std::vector<float> values) const {
+  if (metric_ == Metric::kCosine) ScaleToUnitLength(values);
+  return RoundDescriptor(values);
+}
+
+std::vector<float> Blender::Blend(TrackId id) const {
+  Random random(id, 1);
+  const auto share = static_cast<float>(random.Between(0, kMaxBlend));
+  const auto noise =
+      std::span(noise_).subspan(random.Below(noise_.size() - real_.cols()), real_.cols());
+  std::vector<float> values(noise.begin(), noise.end());
+  MultiplyBy(deviations_, values);
+  AddScaled(real_.row(MainClipOf(id)), 1 - share, values);
+  AddScaled(real_.row(random.Below(real_.rows())), share, values);
+  return Finished(std::move(values));
+}
+
+std::vector<float> Blender::Unclustered(TrackId id) const {
+  Random random(id, 2);
+  std::vector<float> values(real_.cols());
+  for (int part = 0; part < 16; ++part)
+    AddScaled(real_.row(random.Below(real_.rows())), part % 2 == 0 ? 1 : -1, values);
+  return Finished(std::move(values));
+}
+
+std::string MadeUpWord(size_t rank) {
+  constexpr std::string_view kConsonants = "tnsrldmkbgpv";
+  constexpr std::string_view kVowels = "aeiou";
+  std::string word;
+  for (rank += 60; rank > 0; rank /= 60)
+    word += {kConsonants[rank % 60 % 12], kVowels[(rank + rank / 12) % 60 % 5]};
+  return word;
+}
+
+Track MadeUpTrack(TrackId id, const std::string& folder) {
+  Random random(id, 3);
+  const TrackId album = id / 10;
+  const TrackId artist = id / 50;
+  Track track;
+  track.recording = MadeUpRecording(id);
+  track.own[kTitle] = Value::OfTag(kTitle, MadeUpName(Random(id, 4), 4));
+  track.own[kAlbum] = Value::OfTag(kAlbum, absl::StrCat(MadeUpName(Random(album, 5), 2), album));
+  track.own[kArtist] =
+      Value::OfTag(kArtist, absl::StrCat(MadeUpName(Random(artist, 6), 2), artist));
+  track.own[kGenre] = Value::OfName(absl::StrCat("Genre ", artist % 20));
+  track.own[kYear].number = 1950 + album % 70;
+  track.own[kDuration].number = std::round(75 * random.Between(120, 400)) / 75;
+  track.own[kPredictedBpm].number = std::round(10 * random.Between(60, 160)) / 10;
+  track.own[kPredictedKey] = Value::OfName(MusicalKey::AtFifths(id % 12, id % 24 < 12).Name());
+  for (const Attribute* share : {&kEnergy, &kValence, &kInstrumental})
+    track.own[*share].number = random.Below(101) / 100.0;
+  track.own[kMood] = Value::OfName(std::string(kMoods.at(random.Below(kMoods.size()))));
+  track.source = {"bench", FileUri(absl::StrFormat("%s/%d/%s/%s/%02d %s.mp3", folder, artist % 2,
+                                                   track[kArtist].text, track[kAlbum].text, id % 10,
+                                                   track[kTitle].text))};
+  return track;
+}
+
+void WriteLargeLibrary(const std::string& path, const RealMusic& real, const ModelFiles& models,
+                       size_t count, const std::string& folder, bool with_files) {
+  Must(OpenSqliteCatalogue(path, [&] { return models; }));
+  const auto database = Must(Database::Open(path));
+  Must(database->RunScript("PRAGMA journal_mode = OFF; PRAGMA cache_size = -1000000; BEGIN"));
+  SqliteWriter writer(*database, true);
+  std::map<Role, Blender> blenders;
+  for (const auto& [role, file] : models) blenders.try_emplace(role, real, role);
+  for (TrackId id = 1; std::cmp_less_equal(id, count); ++id) {
+    Random random(id, 7);
+    const GenrePrediction& genre = real.clips[blenders.begin()->second.MainClipOf(id)].genre;
+    Track track = MadeUpTrack(id, folder);
+    track.own[kPredictedGenre] = Value::OfName(genre.SureGenre());
+    const std::string stamp =
+        with_files ? StampOfNew(*PathOfUri(track.source.uri)) : "9000000 1700000000.0 1700000000.0";
+    Must(writer.Save({track.source, stamp, RandomBytes(random, 16), "", kSurveyVersion, false,
+                      std::string(32, 'c')},
+                     {&track, 1}));
+    Must(writer.SavePrediction(id, Stage::kCurrent, genre));
+    std::string fingerprint;
+    for (int piece = 0; piece < 3; ++piece)
+      fingerprint += char{59} + RandomBytes(random, 4 * size_t{59});
+    Must(writer.SaveFingerprint(id, Fingerprint(fingerprint)));
+    for (const auto& [role, blender] : blenders)
+      Must(writer.SaveDescriptor(id, role, Stage::kCurrent, blender.Blend(id)));
   }
-  return nearest;
+  Must(writer.LogChanges());
+  Must(database->RunScript("COMMIT"));
 }
 
 }  // namespace akin

@@ -21,14 +21,15 @@ std::optional<double> Bench::AskPeer(const Arguments& arguments) const {
   Arguments command = {python, AKIN_SOURCE "/tests/benchmarks/peers.py"};
   command.insert(command.end(), arguments.begin(), arguments.end());
   const Outcome outcome = Execute(command);
+  absl::FPrintF(stderr, "%s", outcome.err);
   if (outcome.exit_status == 0) return std::stod(outcome.out);
-  Remark("no figure for " + arguments.front() + ": " + outcome.err);
+  Remark("no figure for " + arguments.front());
   return std::nullopt;
 }
 
 std::string Bench::MakeFiles(const std::string& name, size_t count, int seconds,
                              const Arguments& encoding) const {
-  std::string made = folder / name;
+  std::string made = KeptPath(name);
   if (!std::filesystem::create_directory(made)) return made;
   const auto songs = Must(FindAudioFiles({music}, [](auto&&...) {}));
   ThreadPool(AvailableCores()).ForEach(count, [&](size_t i) {
@@ -50,14 +51,11 @@ std::string Bench::MakeFiles(const std::string& name, size_t count, int seconds,
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   const std::map<std::string, void (*)(akin::Bench&)> parts = {
-      {"add", akin::MeasureAdding},
-      {"analysis", akin::MeasureAnalysis},
-      {"collection", akin::MeasureCollection},
-      {"flac", akin::MeasureFlacFrames},
-      {"search", akin::MeasureSearch},
-      {"training", akin::MeasureTraining}};
+      {"add", akin::MeasureAdding},        {"analysis", akin::MeasureAnalysis},
+      {"flac", akin::MeasureFlacFrames},   {"index", akin::MeasureIndex},
+      {"library", akin::MeasureLibraries}, {"training", akin::MeasureTraining}};
   akin::Bench bench;
-  std::vector<std::string> chosen = {"add", "analysis", "flac", "training", "search", "collection"};
+  std::vector<std::string> chosen = {"add", "analysis", "flac", "training", "index", "library"};
   CLI::App app("Measures akin's speed beside that of its peers.", "speed_benchmark");
   app.option_defaults()->always_capture_default();
   app.add_option("--music", bench.music, "A folder of whole songs")
@@ -68,9 +66,11 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   app.add_option("--musly", bench.musly, "The musly program")->check(CLI::ExistingFile);
   app.add_option("--python", bench.python, "A Python that has Faiss, Kymatio and PyTorch")
       ->check(CLI::ExistingFile);
+  app.add_option("--keep", bench.keep, "A folder in which libraries are kept for later runs")
+      ->check(CLI::ExistingDirectory);
   app.add_option("--only", chosen, "The parts to run")->check(CLI::IsMember(parts));
   app.add_option("--tracks", bench.library_sizes, "The sizes of library to search")
-      ->check(CLI::Range(2000, 100'000'000));
+      ->check(CLI::Range(1000, 100'000'000));
   app.add_option("--files", bench.file_count, "Short files to add; a third as many long ones")
       ->check(CLI::Range(6, 10'000));
   if (const auto exit_status = akin::ParseCommandLine(app, argc, argv)) return *exit_status;

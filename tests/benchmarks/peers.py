@@ -1,5 +1,8 @@
 """Prints the median milliseconds that an installed peer takes for one of speed_benchmark's jobs."""
 
+import itertools
+import math
+import os
 import statistics
 import sys
 import time
@@ -9,17 +12,46 @@ from typing import Any
 Job = Callable[[], object]
 
 
-def faiss_query(metric: str, count: str, dimensions: str) -> Job:
-    """One query. A flat index takes the same time whatever its vectors are."""
+def faiss_best(path: str) -> Job:
+    """Queries to the quickest of several indexes, each set to find 99% of the ten nearest."""
     import faiss
     import numpy
 
-    size = int(dimensions)
-    index = faiss.IndexFlat(size, faiss.METRIC_L1 if metric == "l1" else faiss.METRIC_L2)
-    vectors = numpy.random.default_rng(1).random((int(count), size), dtype=numpy.float32)
-    index.add(vectors)
-    query = vectors[:1].copy()
-    return lambda: index.search(query, 10)
+    vectors = numpy.load(path)
+    draws = numpy.random.default_rng(1).integers(len(vectors), size=100_000)
+    seeds = vectors[draws[:200]]
+    _, truth = faiss.knn(seeds, vectors, 11)
+    lists = f"IVF{2 * int(len(vectors) ** 0.5)}"
+    probes = [f"nprobe={n}" for n in (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 256)]
+    kinds = {
+        f"{lists},SQ8": probes,
+        f"{lists},PQ{vectors.shape[1] // 2}x4fsr,RFlat": [f"{p},k_factor_rf=4" for p in probes],
+        f"{lists},PQ{vectors.shape[1] // 2}x4fs,RFlat": [f"{p},k_factor_rf=10" for p in probes],
+        "HNSW32": [f"efSearch={n}" for n in (12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 512)],
+    }
+
+    def tuned(kind: str) -> tuple[float, Job]:
+        faiss.omp_set_num_threads(os.cpu_count() or 1)
+        index = faiss.index_factory(vectors.shape[1], kind)
+        index.train(vectors[draws])
+        index.add(vectors)
+        faiss.omp_set_num_threads(1)
+        turns = itertools.cycle(draws)
+
+        def query() -> object:
+            return index.search(vectors[next(turns)][None], 11)
+
+        for setting in kinds[kind]:
+            faiss.ParameterSpace().set_index_parameters(index, setting)
+            found = index.search(seeds, 11)[1]
+            recall = numpy.mean([numpy.isin(t[1:], f) for t, f in zip(truth, found)])
+            if recall >= 0.99:
+                break
+        milliseconds = median_milliseconds(query)
+        print(f"Faiss {kind} {setting}: recall {recall:.3f}, {milliseconds:.3f} ms", file=sys.stderr)
+        return milliseconds if recall >= 0.99 else math.inf, query
+
+    return min(map(tuned, kinds), key=lambda result: result[0])[1]
 
 
 def kymatio_scattering(samples: str) -> Job:
@@ -105,7 +137,7 @@ def median_milliseconds(job: Job) -> float:
 
 JOBS: dict[str, Callable[..., Job]] = {
     "dnn": torch_dnn_step,
-    "faiss": faiss_query,
+    "faiss": faiss_best,
     "kymatio": kymatio_scattering,
     "mcrbm": torch_mcrbm_update,
 }

@@ -84,7 +84,7 @@ TEST_P(FrozenTest, RestoresWhole) {
 
 INSTANTIATE_TEST_SUITE_P(Schemas, FrozenTest,
                          testing::Values("library-1.db", "library-2.db", "library-3.db",
-                                         "library-4.db"));
+                                         "library-4.db", "library-5.db"));
 
 TEST(FrozenNetworksTest, HearWhatTheyDid) {
   const TempFolder folder;

@@ -97,6 +97,9 @@ TEST_F(TagsTest, ACreditKeepsItsTextAndListsItsArtists) {
                                     "date='2009', originaldate='1971')");
   EXPECT_EQ(Must(DecodeFile(file)).info.tags[kArtist].text, "Orla & Tam");
   EXPECT_EQ(Spelt(file), "artist=Orla|Tam year=2009");
+  EXPECT_EQ(
+      Spelt(Retagged(Encode("b.flac"), "f.tags.update(artist='Orla & Tam', artists='Orla; Tam')")),
+      "artist=Orla|Tam");
 }
 
 TEST_F(TagsTest, EachFieldComesFromTheBestKindOfTagThatHasIt) {

@@ -64,6 +64,10 @@ class DamageTest : public testing::Test {
       keep(absl::StrCat("similar ", kind), server.Call(Similar, query));
     }
     list.Clear();
+    list.set_text("title 1");
+    list.mutable_filter()->mutable_exclude()->add_genres("genre 2");
+    keep("words", server.Call(ListTracks, list));
+    list.Clear();
     list.set_presence(v1::ListTracksRequest::ONLY_MISSING);
     keep("missing", server.Call(ListTracks, list));
     v1::PlaylistRequest playlist;
@@ -85,7 +89,7 @@ class DamageTest : public testing::Test {
   }
 
   static absl::StatusOr<v1::TrackList> AllDuplicates(Library& library) {
-    AKIN_ASSIGN_OR_RETURN(const auto groups, FindDuplicates(library, {}));
+    AKIN_ASSIGN_OR_RETURN(const auto groups, FindDuplicates(library, {}, {}));
     v1::TrackList all;
     for (const v1::TrackList& group : groups) {
       all.MergeFrom(group);
@@ -185,6 +189,18 @@ TEST_F(DamageTest, AFlippedBitInAnyPartOfAnAnalysisIsFoundAndMended) {
       EXPECT_EQ(Must(server.Call(CheckLibrary)).fault_count(), 0);
       EXPECT_EQ(Answers(server), right_);
     }
+  }
+}
+
+TEST_F(DamageTest, AFileNameThatTurnsFromTextIntoABlobIsTold) {
+  const std::string whole = Contents(database_);
+  const size_t page = Pages("name = 'sqlite_autoindex_sources_1'").front() * kPageBytes;
+  // A key's types stand before it: those of the URI, the origin and the row's id.
+  const size_t key = whole.find(HeaderOf(22).source().uri(), page);
+  for (const size_t type : {key - 3, key - 2}) {
+    std::string bytes = whole;
+    bytes[type] ^= 1;
+    EXPECT_TRUE(ExpectRightOrTold(bytes));
   }
 }
 

@@ -179,9 +179,13 @@ TEST_F(LibraryTest, ALibraryWithoutARoleSaysHowToGetItAndGetsIt) {
   v1::ListTracksRequest list;
   list.set_kind(v1::DESCRIPTOR_DEFAULT);
   const auto ask_all = [&] {
-    return std::vector{
-        server.Call(Similar, SimilarTo(1)).status(), server.Call(Classify, classify).status(),
-        server.Call(ListTracks, list).status(), server.Call(FindDuplicates).status()};
+    return std::vector{server.Call(Similar, SimilarTo(1)).status(),
+                       server.Call(Classify, classify).status(),
+                       server.Call(ListTracks, list).status(),
+                       server
+                           .Run<std::vector<v1::TrackList>>(
+                               [](Library& library) { return FindDuplicates(library, {}, {}); })
+                           .status()};
   };
   for (const absl::Status& status : ask_all())
     EXPECT_TRUE(Fails(status, absl::StatusCode::kFailedPrecondition, "`akin reindex --shipped`"));

@@ -100,7 +100,6 @@ Arrival ArrivalOf(const std::string& uri, const Twin::File& file, const std::str
 }
 
 absl::Status DoRandomly(Random& random, int step, CatalogueWriter& catalogue, Twin& twin) {
-  TrackChanges changes;
   const auto any_uri = [&] { return absl::StrCat("it's ", random.Below(5)); };
   const std::string uri = any_uri();
   const std::string text = absl::StrCat(step);
@@ -113,25 +112,25 @@ absl::Status DoRandomly(Random& random, int step, CatalogueWriter& catalogue, Tw
       for (Twin::Row* each : twin.At(uri)) {
         if (!each->is_missing) each->edited_album = text;
       }
-      return Edit(catalogue, edit, changes).status();
+      return Edit(catalogue, edit).status();
     }
     case 1: {
       TrackEdit edit{id, random.Chance(0.3), {}};
       edit.tags[kTitle] = Value::OfName(text);
       if (row != twin.rows.end()) row->second.edited_title = text;
       if (row != twin.rows.end() && edit.reset) row->second.edited_album.reset();
-      EXPECT_EQ(Edit(catalogue, edit, changes).ok(), row != twin.rows.end());
+      EXPECT_EQ(Edit(catalogue, edit).ok(), row != twin.rows.end());
       return absl::OkStatus();
     }
     case 2:
       for (Twin::Row* each : twin.At(uri)) each->is_missing = true;
       twin.files[uri].is_away = true;
-      return MarkSource(catalogue, {"here", uri}, "", Mark::kMissing, changes);
+      return MarkSource(catalogue, {"here", uri}, "", Mark::kMissing).status();
     case 3:
       if (twin.files[uri].is_away && !twin.files[uri].stamp.empty()) twin.Show(uri);
-      return MarkSource(catalogue, {"here", uri}, twin.files[uri].stamp, Mark::kReturned, changes);
+      return MarkSource(catalogue, {"here", uri}, twin.files[uri].stamp, Mark::kReturned).status();
     case 4:
-      EXPECT_EQ(ForgetTrack(catalogue, id, changes).ok(), row != twin.rows.end());
+      EXPECT_EQ(ForgetTrack(catalogue, id).ok(), row != twin.rows.end());
       if (row != twin.rows.end()) twin.Leave(twin.rows.extract(row).mapped());
       return absl::OkStatus();
     default: {
@@ -139,7 +138,7 @@ absl::Status DoRandomly(Random& random, int step, CatalogueWriter& catalogue, Tw
                             1 + static_cast<int>(random.Below(3)), text};
       const std::string moved_from = any_uri();
       twin.Arrive(uri, file, moved_from);
-      return PutSource(catalogue, ArrivalOf(uri, file, moved_from), changes).status();
+      return PutSource(catalogue, ArrivalOf(uri, file, moved_from)).status();
     }
   }
 }
@@ -148,6 +147,7 @@ TEST_F(CatalogueTest, BehavesLikeATrivialTwinUnderMovesEditsCutsAndMissingTracks
   auto catalogue = Must(Open());
   Twin twin;
   Random random(1);
+  Revision revision;
   for (int step = 0; step < 1500; ++step) {
     // A write that fails must leave no trace.
     const bool fails = random.Chance(0.1);
@@ -157,6 +157,7 @@ TEST_F(CatalogueTest, BehavesLikeATrivialTwinUnderMovesEditsCutsAndMissingTracks
       return fails ? absl::CancelledError() : absl::OkStatus();
     });
     ASSERT_EQ(status.ok(), !fails);
+    const std::map<TrackId, Twin::Row> before = twin.rows;
     if (!fails) twin = after;
     if (random.Chance(0.02)) {
       catalogue.reset();
@@ -182,6 +183,32 @@ TEST_F(CatalogueTest, BehavesLikeATrivialTwinUnderMovesEditsCutsAndMissingTracks
         Must(snapshot->Counts()).missing_tracks,
         std::ranges::count_if(stored, [](const auto& entry) { return entry.second.is_missing; }));
     ASSERT_EQ(damage.Names(), "");
+
+    const auto logged = Must(snapshot->ChangesSince(revision));
+    ASSERT_EQ(logged.has_value(), step > 0);
+    for (TrackId id = 1; logged && id <= twin.highest_id; ++id) {
+      const bool is_same = before.contains(id)
+                               ? stored.contains(id) && stored.at(id) == before.at(id)
+                               : !stored.contains(id);
+      ASSERT_TRUE(is_same || std::ranges::binary_search(*logged, id)) << "at step " << step;
+    }
+    revision = Must(snapshot->LatestRevision());
+  }
+}
+
+TEST_F(CatalogueTest, GivesSpaceBackWhetherOrNotItsFileWasMadeToDoSo) {
+  for (const char* mode : {"INCREMENTAL", "NONE"}) {
+    Must(Open());
+    Must(Must(Database::Open(path_))
+             ->RunScript(absl::StrCat("PRAGMA auto_vacuum = ", mode, "; VACUUM")));
+    const auto catalogue = Must(Open());
+    const auto size_with = [&](const ModelFiles& next) {
+      Must(catalogue->Write([&](CatalogueWriter& writer) { return writer.SetNextModels(next); }));
+      Must(catalogue->ReleaseSpace(NeverCancelled));
+      return std::filesystem::file_size(path_);
+    };
+    EXPECT_GT(size_with({{Role::kDefault, std::string(8 << 20, 'x')}}), 8 << 20);
+    EXPECT_LT(size_with({}), 2 << 20) << mode;
   }
 }
 

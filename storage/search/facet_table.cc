@@ -1,0 +1,89 @@
+#include "storage/search/facet_table.h"
+
+namespace akin {
+namespace {
+
+// Calls `use` with a zero of the smallest type that can number so many values.
+void WithTypeFor(size_t count, const auto& use) {
+  if (count <= 1 << 8) return use(uint8_t{});
+  if (count <= 1 << 16) return use(uint16_t{});
+  use(uint32_t{});
+}
+
+}  // namespace
+
+void FacetTable::Builder::AddValue(size_t column, uint64_t value) {
+  auto& [numbers, values, rows] = columns_[column];
+  const auto [entry, is_new] = numbers.try_emplace(value, values.size());
+  if (is_new) values.push_back(value);
+  rows.push_back(entry->second);
+}
+
+void FacetTable::Builder::Add(const Facets& track) {
+  ids_.push_back(track.id);
+  keys_.push_back({track.source_id, track.recording, track.uri_hash});
+  for (size_t slot = 0; slot < track.names.size(); ++slot) AddValue(slot, track.names[slot]);
+  for (size_t slot = 0; slot < track.numbers.size(); ++slot)
+    AddValue(kNumbers + slot, std::bit_cast<uint32_t>(track.numbers[slot]));
+  AddValue(kUntagged, track.untagged);
+  if (track.parts == nullptr) return AddValue(kParts, 0);
+  const std::vector<NamePart>& parts = *track.parts;
+  const auto [place, is_new] = places_of_parts_.try_emplace(
+      std::string(reinterpret_cast<const char*>(parts.data()), parts.size() * sizeof(NamePart)),
+      parts_.size() << 32 | parts.size());
+  if (is_new) parts_.insert(parts_.end(), parts.begin(), parts.end());
+  AddValue(kParts, place->second);
+}
+
+void FacetTable::Builder::Write(std::span<const uint32_t> order, IndexFileWriter& file) const {
+  file.Write(order, [&](size_t row) { return ids_[row]; });
+  file.Write(order, [&](size_t row) { return keys_[row].source_id; });
+  file.Write(order, [&](size_t row) { return keys_[row].recording; });
+  file.Write(order, [&](size_t row) { return keys_[row].uri_hash; });
+  for (const Column& column : columns_) {
+    file.Write(column.values);
+    WithTypeFor(column.values.size(), [&]<typename Number>(Number) {
+      file.Write(order, [&](size_t row) { return static_cast<Number>(column.rows[row]); });
+    });
+  }
+  file.Write(parts_);
+}
+
+FacetTable::FacetTable(IndexFile& file)
+    : ids_(file.Next<TrackId>()),
+      source_ids_(file.Next<int64_t>()),
+      recordings_(file.Next<uint64_t>()),
+      uri_hashes_(file.Next<uint64_t>()) {
+  for (Column& column : columns_) {
+    column.values = file.Next<uint64_t>();
+    WithTypeFor(column.values.size(),
+                [&]<typename Number>(Number) { column.rows = file.Next<Number>(); });
+  }
+  parts_ = file.Next<NamePart>();
+}
+
+uint64_t FacetTable::ValueAt(size_t column, size_t row) const {
+  const auto& [values, rows] = columns_[column];
+  return values[std::visit([row](auto numbers) -> size_t { return numbers[row]; }, rows)];
+}
+
+Facets FacetTable::At(size_t row) const {
+  Facets track{ids_[row], source_ids_[row], recordings_[row], uri_hashes_[row]};
+  for (size_t slot = 0; slot < track.names.size(); ++slot) track.names[slot] = ValueAt(slot, row);
+  for (size_t slot = 0; slot < track.numbers.size(); ++slot)
+    track.numbers[slot] = NumberOf(ValueAt(kNumbers + slot, row));
+  track.untagged = static_cast<uint32_t>(ValueAt(kUntagged, row));
+  if (const std::span<const NamePart> parts = PartsOf(ValueAt(kParts, row)); !parts.empty())
+    track.parts = std::make_shared<std::vector<NamePart>>(parts.begin(), parts.end());
+  return track;
+}
+
+RowMask FacetTable::RowsWith(size_t column, const std::vector<uint8_t>& verdicts) const {
+  if (std::ranges::count(verdicts, 1) == 0) return RowMask(size());
+  const auto choose = [&](auto numbers) {
+    return RowMask::Where(size(), [&](size_t row) { return verdicts[numbers[row]]; });
+  };
+  return std::visit(choose, columns_[column].rows);
+}
+
+}  // namespace akin

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <bit>
+#include <variant>
+
+#include "absl/container/flat_hash_map.h"
+#include "storage/search/index_file.h"
+#include "storage/search/row_mask.h"
+
+namespace akin {
+
+// The facets of many tracks in an IndexFile, column by column, so that a filter reads only what it
+// asks about. A column lists its distinct values, and gives each row's in as few bytes as will do.
+class FacetTable {
+  static constexpr size_t kNumbers = kFacetSlots.name_count;
+  static constexpr size_t kUntagged = kNumbers + kFacetSlots.number_count;
+  static constexpr size_t kParts = kUntagged + 1;
+  static constexpr size_t kColumns = kParts + 1;
+
+  struct Keys {
+    int64_t source_id;
+    uint64_t recording;
+    uint64_t uri_hash;
+  };
+
+ public:
+  class Builder {
+   public:
+    void Add(const Facets& track);
+    const std::vector<TrackId>& ids() const { return ids_; }
+    uint64_t RecordingAt(size_t row) const { return keys_[row].recording; }
+    // `order` lists the rows, by when they were added.
+    void Write(std::span<const uint32_t> order, IndexFileWriter& file) const;
+
+   private:
+    struct Column {
+      absl::flat_hash_map<uint64_t, uint32_t> numbers;
+      std::vector<uint64_t> values;
+      std::vector<uint32_t> rows;
+    };
+
+    void AddValue(size_t column, uint64_t value);
+
+    std::vector<TrackId> ids_;
+    std::vector<Keys> keys_;
+    std::array<Column, kColumns> columns_;
+    std::vector<NamePart> parts_;
+    absl::flat_hash_map<std::string, uint64_t> places_of_parts_;
+  };
+
+  FacetTable() = default;
+  // The file must outlive it.
+  explicit FacetTable(IndexFile& file);
+
+  size_t size() const { return ids_.size(); }
+  std::span<const TrackId> ids() const { return ids_; }
+  Facets At(size_t row) const;
+
+  // For Sieve::Select: the rows of which `fits` says so.
+  RowMask All() const { return RowMask(size(), true); }
+  RowMask WithName(size_t slot, const auto& fits) const { return Where(slot, fits); }
+  RowMask WithNumber(size_t slot, const auto& fits) const {
+    return Where(kNumbers + slot, [&](uint64_t value) { return fits(NumberOf(value)); });
+  }
+  RowMask WithParts(const auto& fit) const {
+    return Where(kParts, [&](uint64_t value) { return fit(PartsOf(value)); });
+  }
+  RowMask WithUntagged(const auto& fit) const { return Where(kUntagged, fit); }
+  RowMask WithSource(const auto& fits) const {
+    return RowMask::Where(size(), [fits, ids = source_ids_](size_t row) { return fits(ids[row]); });
+  }
+
+ private:
+  struct Column {
+    std::span<const uint64_t> values;
+    std::variant<std::span<const uint8_t>, std::span<const uint16_t>, std::span<const uint32_t>>
+        rows;
+  };
+
+  static float NumberOf(uint64_t value) {
+    return std::bit_cast<float>(static_cast<uint32_t>(value));
+  }
+  std::span<const NamePart> PartsOf(uint64_t value) const {
+    return parts_.subspan(value >> 32, static_cast<uint32_t>(value));
+  }
+  uint64_t ValueAt(size_t column, size_t row) const;
+
+  RowMask Where(size_t column, const auto& fits) const {
+    std::vector<uint8_t> verdicts(columns_[column].values.size());
+    std::ranges::transform(columns_[column].values, verdicts.begin(), fits);
+    return RowsWith(column, verdicts);
+  }
+  RowMask RowsWith(size_t column, const std::vector<uint8_t>& verdicts) const;
+
+  std::span<const TrackId> ids_;
+  std::span<const int64_t> source_ids_;
+  std::span<const uint64_t> recordings_;
+  std::span<const uint64_t> uri_hashes_;
+  std::array<Column, kColumns> columns_;
+  std::span<const NamePart> parts_;
+};
+
+}  // namespace akin
