@@ -8,6 +8,7 @@ string(REPLACE "," ";" libraries "${LIBRARIES}")
 set(confined
     "grpc|akin/v1/akin.grpc=PkgConfig::grpc"
     "libavcodec|libavformat|libswresample|models/audio/ffmpeg=PkgConfig::ffmpeg"
+    "libpq-fe=PkgConfig::libpq"
     "taglib/=PkgConfig::taglib"
     "sqlite3=SQLite::SQLite3")
 

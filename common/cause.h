@@ -7,12 +7,13 @@ namespace akin {
 // What code needs to know of a failure beyond its status code, so that nothing reads a message. It
 // is a payload of the status: WithContext keeps it, and it does not leave the process.
 enum class Cause {
-  kDecoder,     // The decoder crashed, hung or gave an impossible answer.
-  kDiskFull,    // The server's disk has no room.
-  kOutdated,    // The library's edition ended under the request.
-  kOverloaded,  // The call has done nothing, and may be sent again.
-  kReported,    // The user has been told already.
-  kStalled,     // The client stopped sending or receiving.
+  kCatalogueAway,  // The database does not answer.
+  kDecoder,        // The decoder crashed, hung or gave an impossible answer.
+  kDiskFull,       // The server's disk has no room.
+  kOutdated,       // The library's edition ended under the request.
+  kOverloaded,     // The call has done nothing, and may be sent again.
+  kReported,       // The user has been told already.
+  kStalled,        // The client stopped sending or receiving.
 };
 
 // A status has at most one cause, the last that it was given. OK stays OK.

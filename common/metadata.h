@@ -6,6 +6,7 @@ namespace akin {
 
 inline constexpr char kAuthorizationKey[] = "authorization";
 inline constexpr char kBearerPrefix[] = "Bearer ";
+inline constexpr char kCatalogueAwayKey[] = "akin-database-away";
 inline constexpr char kRetryAfterKey[] = "grpc-retry-pushback-ms";
 
 }  // namespace akin

@@ -3,7 +3,7 @@ akin_folder(server/decoder PROGRAM akin-decoder USES models/audio
 set_target_properties(akin-decoder PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/akin)
 
-akin_folder(server/library USES storage/search storage/sqlite
+akin_folder(server/library USES storage/search storage/postgres
             PUBLIC akin_api_proto PRIVATE spdlog::spdlog)
 akin_folder(server/ingest USES server/library)
 akin_folder(server/queries USES server/library)

@@ -11,13 +11,12 @@
 namespace akin {
 namespace {
 
-std::filesystem::path DefaultDatabase() {
-  const char* data_home = std::getenv("XDG_DATA_HOME");
-  if (data_home != nullptr && data_home[0] == '/') {
-    return std::filesystem::path(data_home) / "akin/library.db";
-  }
+// `usual` is where the XDG Base Directory Specification puts it, below the home folder.
+std::filesystem::path OwnFolder(const char* variable, const char* usual) {
+  const char* base = std::getenv(variable);
+  if (base != nullptr && base[0] == '/') return std::filesystem::path(base) / "akin";
   const char* home = std::getenv("HOME");
-  return std::filesystem::path(home == nullptr ? "." : home) / ".local/share/akin/library.db";
+  return std::filesystem::path(home == nullptr ? "." : home) / usual / "akin";
 }
 
 std::string VariableOf(const std::string& flag) {
@@ -46,7 +45,10 @@ void AddFlags(CLI::App& app, ServerOptions& options) {
     return app.add_option("--" + name, value, help)->envname(VariableOf(name))->group(group);
   };
   group = "Library";
-  add("db", options.database, "The library's file, created if it is missing");
+  add("db", options.database,
+      "The library's file, created if it is missing, or a postgresql:// URI");
+  add("cache", options.cache,
+      "With PostgreSQL, the folder for this server's indexes and temporary files");
   add("models", options.models,
       "A folder of *.akin models for a new library; other roles take the shipped ones");
   group = "Network";
@@ -86,7 +88,8 @@ void AddFlags(CLI::App& app, ServerOptions& options) {
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   akin::ServerOptions options;
-  options.database = akin::DefaultDatabase();
+  options.database = akin::OwnFolder("XDG_DATA_HOME", ".local/share") / "library.db";
+  options.cache = akin::OwnFolder("XDG_CACHE_HOME", ".cache");
   options.listen = akin::kDefaultAddress;
   CLI::App app("Serves music similarity and genre over gRPC.", "akin-server");
   app.option_defaults()->always_capture_default();

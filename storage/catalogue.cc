@@ -25,6 +25,22 @@ absl::StatusOr<Analysis> CatalogueReader::GetAnalysis(TrackId id, const Analyser
   return analysis;
 }
 
+absl::Status CatalogueWriter::SetNextModels(const ModelFiles& models) {
+  for (const Role role : kRoles) AKIN_RETURN_IF_ERROR(DropModel(role, Stage::kNext));
+  for (const auto& [role, file] : models) AKIN_RETURN_IF_ERROR(AddNextModel(role, file));
+  return BeginEdition();
+}
+
+absl::Status CatalogueWriter::PromoteNextModels() {
+  AKIN_ASSIGN_OR_RETURN(const ModelFiles next, read().Models(Stage::kNext));
+  if (OustsGenreHead(next)) AKIN_RETURN_IF_ERROR(DropModel(Role::kGenreHead, Stage::kCurrent));
+  for (const auto& [role, file] : next) {
+    AKIN_RETURN_IF_ERROR(DropModel(role, Stage::kCurrent));
+    AKIN_RETURN_IF_ERROR(PromoteModel(role));
+  }
+  return BeginEdition();
+}
+
 absl::Status NoSuchTrack(TrackId id) { return NotFound("there is no track with id ", id); }
 
 absl::Status NeedsAnalysis(TrackId id) {

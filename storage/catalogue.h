@@ -44,6 +44,10 @@ class CatalogueReader {
   virtual absl::StatusOr<std::vector<std::string>> FileFaults() const = 0;
   virtual absl::StatusOr<CatalogueCounts> Counts() const = 0;
 
+  // A hint, which saves round trips: these tracks are about to be read, with this descriptor or
+  // else with all that is known of them.
+  virtual void Prefetch(std::span<const TrackId> /*ids*/, std::optional<Role> /*role*/) const {}
+
   // These three give missing tracks too. NOT_FOUND for an unknown id.
   virtual absl::StatusOr<Track> GetTrack(TrackId id) const = 0;
   // In the order of their numbers; none for an unknown source.
@@ -102,6 +106,8 @@ class CatalogueReader {
       const SourceName& name, const std::string& audio_hash) const = 0;
   // As they were saved; empty if none were.
   virtual absl::StatusOr<std::string> ScanRules(const std::string& origin) const = 0;
+  // That have a source or rules.
+  virtual absl::StatusOr<std::vector<std::string>> Origins() const = 0;
   // Of any origin.
   virtual absl::StatusOr<std::vector<int64_t>> SourceIdsUnder(
       const std::string& uri_prefix) const = 0;
@@ -117,6 +123,7 @@ class CatalogueWriter {
 
   // Saves a source and puts these tracks in it, wherever they were; its other tracks stay. A track
   // with the id 0 is new, gets its id here, and must then be given every part of an analysis.
+  // Their `source_id` is not to be relied on until they are read again.
   virtual absl::Status Save(const Source& source, std::span<Track> tracks) = 0;
   virtual absl::Status SaveDescriptor(TrackId id, Role role, Stage stage,
                                       std::span<const float> descriptor) = 0;
@@ -136,19 +143,31 @@ class CatalogueWriter {
   virtual absl::Status RenameSources(const SourceName& from, const SourceName& to,
                                      const std::vector<std::string>& staying) = 0;
   virtual absl::Status SaveScanRules(const std::string& origin, const std::string& rules) = 0;
+  // New tracks get higher ids than this.
+  virtual absl::Status ReserveIds(TrackId highest) = 0;
 
   // Each of these begins a new edition, in which every track awaits the next models.
   // Drops the next models with what they have made, and takes these, which may be none.
-  virtual absl::Status SetNextModels(const ModelFiles& models) = 0;
+  absl::Status SetNextModels(const ModelFiles& models);
   // The next models and their descriptors take the place of the present ones of their roles.
   // See also OustsGenreHead.
-  virtual absl::Status PromoteNextModels() = 0;
+  absl::Status PromoteNextModels();
+
+ private:
+  // With its descriptors, if there is one.
+  virtual absl::Status DropModel(Role role, Stage stage) = 0;
+  virtual absl::Status AddNextModel(Role role, const std::string& file) = 0;
+  // Into a role that is free. Every track counts as changed.
+  virtual absl::Status PromoteModel(Role role) = 0;
+  // Drops the next models' predictions.
+  virtual absl::Status BeginEdition() = 0;
 };
 
-// A library on disk: its models, sources, tracks and analyses.
+// A library in a database: its models, sources, tracks and analyses.
 //
-// Thread-safe. A write that returns OK is on disk, and one that fails has changed nothing. Reads
-// never wait for a write.
+// Thread-safe. A write that returns OK is on disk, and one that fails has changed nothing,
+// unless it is UNAVAILABLE and its outcome thus unknown. Writes run one after another, whichever
+// server makes them. Reads never wait for one.
 class Catalogue {
  public:
   virtual ~Catalogue() = default;
@@ -163,9 +182,19 @@ class Catalogue {
   // Writes a backup into `file`, which must be empty. Writes go on meanwhile.
   virtual absl::Status CopyTo(const std::filesystem::path& file,
                               IsCancelled is_cancelled) const = 0;
-  // Takes over the contents of a backup of the present schema, and changes that file. Ids given out
-  // since it was made are not used again.
-  virtual absl::Status Become(const std::filesystem::path& backup, int64_t edition) = 0;
+  // Takes over the contents of a backup of the present schema, and changes that file. It begins
+  // this edition, and ids given out since the backup was made are not used again. `check` sees what
+  // is about to be replaced, and may refuse.
+  virtual absl::Status Become(const std::filesystem::path& backup, int64_t edition,
+                              const std::function<absl::Status(const CatalogueReader&)>& check) = 0;
+
+  // Whether other servers may be using it too.
+  virtual bool is_shared() const { return false; }
+  // Those that share it hear one audio one after another, each for as long as it keeps the result.
+  virtual absl::StatusOr<std::shared_ptr<const void>> Claim(const std::string& /*audio_hash*/,
+                                                            const IsCancelled& /*is_cancelled*/) {
+    return nullptr;
+  }
 };
 
 absl::Status NoSuchTrack(TrackId id);

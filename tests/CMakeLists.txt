@@ -2,7 +2,7 @@ find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
 akin_library(akin_test_support
-  SOURCES support/programs.cc support/synthetic_audio.cc
+  SOURCES support/postgres.cc support/programs.cc support/synthetic_audio.cc
   PUBLIC akin_client_rpc GTest::gmock
   PRIVATE akin_models_math)
 target_compile_definitions(akin_test_support
@@ -52,9 +52,10 @@ endforeach()
 
 akin_program(speed_benchmark
   SOURCES benchmarks/adding.cc benchmarks/analysis.cc benchmarks/flac.cc benchmarks/index.cc
-          benchmarks/large_library.cc benchmarks/library.cc benchmarks/main.cc benchmarks/questions.cc
+          benchmarks/large_library.cc benchmarks/library.cc benchmarks/main.cc benchmarks/postgres.cc
+          benchmarks/questions.cc
           benchmarks/true_neighbours.cc benchmarks/training.cc
-  PRIVATE akin_client_collection akin_storage_sqlite akin_test_support akin_models_training
+  PRIVATE akin_client_collection akin_storage_postgres akin_test_support akin_models_training
           CLI11::CLI11 PkgConfig::httplib)
 set_target_properties(speed_benchmark PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 add_dependencies(speed_benchmark akin akin-server)

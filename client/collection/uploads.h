@@ -25,7 +25,9 @@ struct UploadOptions {
 };
 
 // Enough uploads at once that the next has arrived whenever the server finishes one.
-inline int JobsToKeepBusy(const v1::Info& server) { return server.analysis_slots() + 2; }
+inline int JobsToKeepBusy(const Client& client, const v1::Info& server) {
+  return client.server.server_count() * (server.analysis_slots() + 2);
+}
 
 // Adds the files, with a progress bar, and names each failure. The tracks of one
 // that cannot be read go missing. It fails only when the server is gone, full or closed to this

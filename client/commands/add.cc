@@ -45,9 +45,10 @@ absl::Status Send(const Client& client, const AddOptions& options, const v1::Inf
   AKIN_ASSIGN_OR_RETURN(summary.uploads.gone_missing,
                         Mark(client, v1::MarkSourcesRequest::UNREADABLE, scan.unreadable));
   AKIN_RETURN_IF_ERROR(MarkAway(client, options.paths, scan.to_upload));
-  return UploadAll(client, scan,
-                   {options.jobs > 0 ? options.jobs : JobsToKeepBusy(server), options.quiet},
-                   summary.uploads);
+  return UploadAll(
+      client, scan,
+      {options.jobs > 0 ? options.jobs : JobsToKeepBusy(client, server), options.quiet},
+      summary.uploads);
 }
 
 std::string AsJson(const AddOptions& options, AddSummary summary) {

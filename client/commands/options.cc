@@ -76,7 +76,9 @@ void AddConnection(CLI::App& app, ConnectionOptions& server) {
   const auto place = [](CLI::Option* option, const char* variable) {
     option->envname(variable)->group("Connection");
   };
-  place(app.add_option("--server", server.address, "HOST:PORT of the server"), "AKIN_SERVER");
+  place(app.add_option("--server", server.address,
+                       "HOST:PORT of the server, or several with commas between"),
+        "AKIN_SERVER");
   place(app.add_option("--token-file", server.token_file,
                        "A file with the token, in place of AKIN_TOKEN"),
         "AKIN_TOKEN_FILE");

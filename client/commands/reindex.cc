@@ -56,8 +56,8 @@ absl::Status SendAgain(const Client& client, const v1::Info& server) {
                         Scan(client, {files.begin(), files.end()}, {}, Resend::kAll, report));
   UploadTotals totals;
   // Only the tracks that are left over go to standard output.
-  AKIN_RETURN_IF_ERROR(
-      UploadAll({client.server, client.origin, false}, scan, {JobsToKeepBusy(server)}, totals));
+  AKIN_RETURN_IF_ERROR(UploadAll({client.server, client.origin, false}, scan,
+                                 {JobsToKeepBusy(client, server)}, totals));
   Remark(Counted(totals.analysed_tracks, "track") + " analysed");
   return absl::OkStatus();
 }

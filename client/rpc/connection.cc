@@ -9,8 +9,9 @@
 #include <thread>
 
 #include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
 #include "absl/synchronization/mutex.h"
-#include "client/rpc/line.h"
+#include "client/rpc/switchboard.h"
 #include "common/address.h"
 #include "common/files.h"
 #include "common/metadata.h"
@@ -55,12 +56,17 @@ absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> CredentialsOf(
   return grpc::SslCredentials(tls);
 }
 
+std::vector<std::string> AddressesIn(const std::string& list) {
+  return absl::StrSplit(list, absl::ByAnyChar(", "), absl::SkipEmpty());
+}
+
 absl::StatusOr<std::string> TokenOf(const ConnectionOptions& options) {
   if (options.token_file.empty() && options.token.empty()) return "";
-  const absl::StatusOr<Address> address = Address::Parse(options.address);
-  if (!UsesTls(options) && !options.insecure && !(address.ok() && address->IsLoopback())) {
+  for (const std::string& text : AddressesIn(options.address)) {
+    const absl::StatusOr<Address> address = Address::Parse(text);
+    if (UsesTls(options) || options.insecure || (address.ok() && address->IsLoopback())) continue;
     return FailedPrecondition(
-        "refusing to send the token to ", options.address,
+        "refusing to send the token to ", text,
         " in clear text. Name the server's certificate with --ca, or allow it with --insecure");
   }
   AKIN_ASSIGN_OR_RETURN(const std::vector<std::string> tokens,
@@ -114,25 +120,30 @@ class Connection::Channel {
       : address_(options.address),
         uses_tls_(UsesTls(options)),
         token_(std::move(token)),
-        line_(address_, credentials, options.patience) {}
+        servers_(AddressesIn(address_), credentials, options.patience) {}
 
-  // Only a call that the server has refused untouched is sent again.
+  // A server gets a call again only if it has refused it untouched. Another gets it in place of one
+  // that is away, since every call is safe to repeat.
   absl::Status Try(const std::function<grpc::Status(Line::Attempt&)>& call) {
     const auto give_up = std::chrono::steady_clock::now() + kRetryTime;
     for (int backoff_ms = kFirstBackoffMs;;
          backoff_ms = std::min(2 * backoff_ms, kLongestBackoffMs)) {
-      Line::Attempt attempt(line_);
-      if (!token_.empty()) attempt.context().AddMetadata(kAuthorizationKey, kBearerPrefix + token_);
-      const grpc::Status status = call(attempt);
-      if (attempt.met_silence() && !status.ok()) {
-        return absl::UnavailableError(
-            absl::StrCat("the server at ", address_, " has stopped answering"));
-      }
-      if (status.error_code() != grpc::RESOURCE_EXHAUSTED ||
-          !attempt.context().GetServerTrailingMetadata().contains(kRetryAfterKey) ||
-          std::chrono::steady_clock::now() > give_up) {
-        return Convert(status);
-      }
+      absl::Status outcome = InvalidArgument("--server names no server");
+      bool is_overloaded = false;
+      servers_.Call([&](Line& line) {
+        Line::Attempt attempt(line);
+        if (!token_.empty())
+          attempt.context().AddMetadata(kAuthorizationKey, kBearerPrefix + token_);
+        const grpc::Status status = call(attempt);
+        is_overloaded = status.error_code() == grpc::RESOURCE_EXHAUSTED &&
+                        attempt.context().GetServerTrailingMetadata().contains(kRetryAfterKey);
+        // A server that says why it cannot serve tells more than one that is gone.
+        if (!absl::IsUnavailable(outcome) || status.error_code() != grpc::UNAVAILABLE ||
+            attempt.context().GetServerTrailingMetadata().contains(kCatalogueAwayKey))
+          outcome = Convert(status, attempt);
+        return !absl::IsUnavailable(outcome) || attempt.has_delivered();
+      });
+      if (!is_overloaded || std::chrono::steady_clock::now() > give_up) return outcome;
       // Clients that were refused together should not return together.
       std::this_thread::sleep_for(
           std::chrono::milliseconds(backoff_ms + std::random_device()() % backoff_ms));
@@ -154,9 +165,14 @@ class Connection::Channel {
   }
 
  private:
-  absl::Status Convert(const grpc::Status& status) const {
+  absl::Status Convert(const grpc::Status& status, Line::Attempt& attempt) const {
+    if (attempt.met_silence() && !status.ok())
+      return absl::UnavailableError(
+          absl::StrCat("the server at ", address_, " has stopped answering"));
     switch (status.error_code()) {
       case grpc::UNAVAILABLE:
+        if (attempt.context().GetServerTrailingMetadata().contains(kCatalogueAwayKey))
+          return absl::UnavailableError(status.error_message());
         return absl::UnavailableError(
             absl::StrCat("no server answers at ", address_,
                          uses_tls_ ? " with TLS. Check that it runs, that --ca is its certificate "
@@ -177,7 +193,7 @@ class Connection::Channel {
   const std::string address_;
   const bool uses_tls_;
   const std::string token_;
-  Line line_;
+  Switchboard servers_;
 
   absl::Mutex mutex_;
   std::vector<std::string> damage_ ABSL_GUARDED_BY(mutex_);
@@ -192,6 +208,7 @@ absl::StatusOr<Connection> Connection::Create(const ConnectionOptions& options) 
   AKIN_ASSIGN_OR_RETURN(const auto credentials, CredentialsOf(options));
   Connection connection;
   connection.address_ = options.address;
+  connection.server_count_ = static_cast<int>(AddressesIn(options.address).size());
   connection.shared_folders_ = options.shared_folders;
   connection.channel_ = std::make_shared<Channel>(options, credentials, std::move(token));
   return connection;

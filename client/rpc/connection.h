@@ -15,6 +15,7 @@ namespace akin {
 
 // How to reach a server. An empty path means none.
 struct ConnectionOptions {
+  // Of one, or with commas between those of several that share a library.
   std::string address;
   std::string token;
   std::filesystem::path token_file;
@@ -47,6 +48,7 @@ class Connection {
   static absl::StatusOr<Connection> Create(const ConnectionOptions& options);
 
   const std::string& address() const { return address_; }
+  int server_count() const { return server_count_; }
   const SharedFolders& shared_folders() const { return shared_folders_; }
 
   template <typename Request>
@@ -115,6 +117,7 @@ class Connection {
   void Receive(Message& response) const;
 
   std::string address_;
+  int server_count_ = 0;
   SharedFolders shared_folders_;
   std::shared_ptr<Channel> channel_;
 };

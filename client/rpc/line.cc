@@ -108,6 +108,7 @@ grpc::Status Line::Attempt::Stream(const std::string& path,
     if (!Await()) break;
     ++line_.progress_;
     is_malformed = !grpc::SerializationTraits<Message>::Deserialize(&bytes, &response).ok();
+    has_delivered_ = true;
     if (!is_malformed) visit();
   }
   if (is_malformed) context_.TryCancel();

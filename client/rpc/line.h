@@ -30,6 +30,8 @@ class Line {
     grpc::ClientContext& context() { return context_; }
     // Whether it was cancelled because the server no longer answered.
     bool met_silence() const { return met_silence_; }
+    // Whether any message of the answer has been handed on.
+    bool has_delivered() const { return has_delivered_; }
 
     grpc::Status Unary(const std::string& path, const Message& request, Message& response);
     // Sends what `next` gives until that is null, or the server has stopped listening. Then it
@@ -45,6 +47,7 @@ class Line {
     grpc::CompletionQueue queue_;
     grpc::ClientContext context_;
     bool met_silence_ = false;
+    bool has_delivered_ = false;
   };
 
   Line(const std::string& address, const std::shared_ptr<grpc::ChannelCredentials>& credentials,

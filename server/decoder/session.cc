@@ -1,5 +1,6 @@
 #include "server/decoder/session.h"
 
+#include "common/cause.h"
 #include "common/limits.h"
 #include "common/text.h"
 #include "models/math/kernels.h"
@@ -100,7 +101,9 @@ absl::Status DecoderSession::AwaitReady() {
 
 absl::Status DecoderSession::Run(int fd, const Listener& listener) {
   const absl::Status status = Converse(fd, listener);
-  return absl::IsUnavailable(status) ? DecoderFailure("crashed on this file") : status;
+  return absl::IsUnavailable(status) && !HasCause(status, Cause::kCatalogueAway)
+             ? DecoderFailure("crashed on this file")
+             : status;
 }
 
 absl::Status DecoderSession::Converse(int fd, const Listener& listener) {

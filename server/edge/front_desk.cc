@@ -13,6 +13,8 @@ namespace {
 using std::chrono::seconds;
 
 constexpr size_t kQueriesAtOnce = 64;
+// Each takes up to three of the connections that PostgreSQL has for all servers.
+constexpr size_t kSharedQueriesAtOnce = 8;
 constexpr size_t kEditsAtOnce = 4;
 constexpr size_t kUpkeepAtOnce = 2;
 constexpr int kScanNiceness = 10;
@@ -29,8 +31,9 @@ FrontDesk::FrontDesk(const ServerOptions& options, const Library& library, const
       access_(access),
       analysis_slots_(options.analysis_slots),
       transfers_(seconds(options.idle_seconds)),
-      upload_room_(library.scratch_folder(), {}),
-      queries_(kQueriesAtOnce, seconds(options.queue_seconds)),
+      upload_room_(library.home().scratch_folder, {}),
+      queries_(library.home().catalogue->is_shared() ? kSharedQueriesAtOnce : kQueriesAtOnce,
+               seconds(options.queue_seconds)),
       edits_(kEditsAtOnce, seconds(options.queue_seconds)),
       upkeep_(kUpkeepAtOnce, seconds(options.queue_seconds)),
       additions_(PoolOptions(options, kScanNiceness)),

@@ -77,6 +77,10 @@ class GrpcPort::Server {
     acceptor_->HandleNewConnection(&connection);
   }
 
+  void SetHealthy(bool is_healthy) {
+    server_->GetHealthCheckService()->SetServingStatus(is_healthy);
+  }
+
   void Stop(std::chrono::seconds patience) {
     server_->GetHealthCheckService()->Shutdown();
     server_->Shutdown(std::chrono::system_clock::now() + patience);
@@ -127,6 +131,8 @@ absl::Status GrpcPort::OpenToOwners(const Owners& owners, const Access& access, 
   });
   return absl::OkStatus();
 }
+
+void GrpcPort::SetHealthy(bool is_healthy) { server_->SetHealthy(is_healthy); }
 
 void GrpcPort::Close(std::chrono::seconds patience) {
   door_.reset();

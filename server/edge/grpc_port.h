@@ -18,6 +18,7 @@ class GrpcPort {
 
   const Address& address() const { return address_; }
 
+  void SetHealthy(bool is_healthy);
   // Fails the health check, refuses new calls, and cancels those that outlast `patience`.
   void Close(std::chrono::seconds patience);
 

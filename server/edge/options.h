@@ -9,7 +9,8 @@ namespace akin {
 
 // The flags of akin-server, which main.cc describes. An empty path means none.
 struct ServerOptions {
-  std::filesystem::path database;
+  std::string database;
+  std::filesystem::path cache;
   std::filesystem::path models;
   std::string listen;
   std::string metrics;

@@ -42,6 +42,25 @@ sigset_t PrepareProcess() {
   return stop_signals;
 }
 
+// Has the health check follow a shared catalogue. It fails once this release can no longer use
+// that.
+absl::Status WatchUntilStopped(const Library& library, const sigset_t& stop_signals,
+                               GrpcPort& port) {
+  constexpr timespec kPause = {.tv_sec = 0, .tv_nsec = 500'000'000};
+  const Catalogue& catalogue = *library.home().catalogue;
+  bool was_healthy = true;
+  while (sigtimedwait(&stop_signals, nullptr, catalogue.is_shared() ? &kPause : nullptr) < 0) {
+    Damage damage;
+    const absl::Status status = catalogue.Read(damage, NeverCancelled).status();
+    if (absl::IsFailedPrecondition(status)) return WithContext(status, library.home().name);
+    if (std::exchange(was_healthy, status.ok()) == status.ok()) continue;
+    port.SetHealthy(status.ok());
+    status.ok() ? spdlog::info("the database is back")
+                : spdlog::error("{}", Printable(status.message()));
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::Status Serve(const ServerOptions& options) {
@@ -49,7 +68,8 @@ absl::Status Serve(const ServerOptions& options) {
   AKIN_ASSIGN_OR_RETURN(const Address address, Address::ParseLocal(options.listen));
   AKIN_ASSIGN_OR_RETURN(const Access access, Access::Load(options));
   AKIN_RETURN_IF_ERROR(access.CheckMayListenOn(address));
-  AKIN_ASSIGN_OR_RETURN(const Library library, Library::Open(options.database, options.models));
+  AKIN_ASSIGN_OR_RETURN(const Library library,
+                        Library::Open(options.database, options.models, options.cache));
   AKIN_RETURN_IF_ERROR(library.Run(NeverCancelled, [](Library& view) {
     if (const std::string advice = ModelAdvice(view.analyser().models()); !advice.empty()) {
       spdlog::info("{}", advice);
@@ -67,16 +87,15 @@ absl::Status Serve(const ServerOptions& options) {
     spdlog::info("metrics on {}", metrics->address().ToString());
   }
   AKIN_ASSIGN_OR_RETURN(const auto port, GrpcPort::Open(address, access, desk));
-  spdlog::info("library {}", Printable(options.database.string()));
+  spdlog::info("library {}", Printable(library.home().name));
   if (const Owners* owners = access.OwnersOn(address))
     spdlog::info("serving only {}", Printable(owners->description()));
   spdlog::info("listening on {}", port->address().ToString());
 
-  int signal = 0;
-  sigwait(&stop_signals, &signal);
+  absl::Status reason = WatchUntilStopped(library, stop_signals, *port);
   spdlog::info("stopping");
   port->Close(kDrainTime);
-  return absl::OkStatus();
+  return reason;
 }
 
 }  // namespace akin

@@ -107,6 +107,8 @@ class Service final : public grpc::Service {
     const absl::Status status = desk_.Answer(call, caller, exchange);
     if (HasCause(status, Cause::kOverloaded))
       context.AddTrailingMetadata(kRetryAfterKey, kRetryAfterMs);
+    if (HasCause(status, Cause::kCatalogueAway))
+      context.AddTrailingMetadata(kCatalogueAwayKey, "1");
     return {static_cast<grpc::StatusCode>(status.code()),
             CleanText(status.message(), kMaxMessageBytes)};
   }

@@ -86,6 +86,7 @@ class Intake {
  private:
   absl::StatusOr<std::vector<TimeRange>> Choose(const SourceInfo& info) {
     source_.audio_hash = info.audio_hash;
+    AKIN_ASSIGN_OR_RETURN(claim_, library_.Claim(info.audio_hash));
     AKIN_ASSIGN_OR_RETURN(const auto snapshot, library_.Read());
     AKIN_RETURN_IF_ERROR(LookAround(*snapshot));
     std::vector<TimeRange> stretches;
@@ -272,6 +273,7 @@ class Intake {
   const v1::AddRequest::Header& header_;
   Source source_;
   Division division_;
+  std::shared_ptr<const void> claim_;
   bool was_cut_ = false;
   std::vector<Entry> entries_;
   std::vector<Entry*> unheard_;  // One for each stretch that Choose asked for.

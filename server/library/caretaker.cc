@@ -30,7 +30,8 @@ void Caretaker::Run() const {
   absl::Status told;
   do {
     const absl::Status status = library_.Run([this] { return stop_.HasBeenNotified(); }, tend);
-    if (std::exchange(told, status) != status && !status.ok() && !absl::IsCancelled(status))
+    if (std::exchange(told, status) != status && !status.ok() && !absl::IsCancelled(status) &&
+        !absl::IsUnavailable(status))
       spdlog::error("upkeep: {}", std::string(status.message()));
     if (quiet_rounds == kRoundsUntilQuiet) malloc_trim(0);
   } while (!stop_.WaitForNotificationWithTimeout(kRoundTime));

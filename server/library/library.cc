@@ -3,7 +3,6 @@
 #include "common/cause.h"
 #include "common/files.h"
 #include "server/library/indexes.h"
-#include "storage/sqlite/sqlite_catalogue.h"
 
 namespace akin {
 namespace {
@@ -39,22 +38,10 @@ absl::Status CheckAreItsModels(const Catalogue& catalogue, const ModelFiles& cho
   return absl::OkStatus();
 }
 
-absl::Status EmptyScratchFolder(const fs::path& folder) {
-  AKIN_RETURN_IF_ERROR(CreateFolders(folder));
-  std::error_code error;
-  fs::permissions(folder, fs::perms::owner_all, error);
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
-    if (entry.path().filename().native().starts_with(".akin-")) fs::remove(entry, error);
-  }
-  return absl::OkStatus();
-}
-
 }  // namespace
 
 struct Library::Shared {
-  std::unique_ptr<Catalogue> catalogue;
-  fs::path scratch_folder;
-  fs::path index_folder;
+  Home home;
   // Keeps a write within one edition.
   absl::Mutex write_mutex;
 
@@ -67,14 +54,15 @@ struct Library::Shared {
   }
   void SetLatest(Edition edition) {
     if (edition.indexes == nullptr)
-      edition.indexes = std::make_shared<Indexes>(index_folder, *edition.analyser);
+      edition.indexes = std::make_shared<Indexes>(home.index_folder, *edition.analyser);
     std::shared_ptr<const Edition> next = std::make_shared<Edition>(std::move(edition));
     const absl::MutexLock lock(&latest_mutex);
     latest.swap(next);
   }
 };
 
-absl::StatusOr<Library> Library::Open(const fs::path& database, const fs::path& models) {
+absl::StatusOr<Library> Library::Open(const std::string& database, const fs::path& models,
+                                      const fs::path& cache) {
   ModelFiles chosen;
   if (!models.empty()) {
     AKIN_ASSIGN_OR_RETURN(chosen, ReadModelFiles(models));
@@ -83,17 +71,16 @@ absl::StatusOr<Library> Library::Open(const fs::path& database, const fs::path& 
   Library library;
   library.shared_ = std::make_shared<Shared>();
   Shared& shared = *library.shared_;
-  const auto open = [&]() -> absl::Status {
-    AKIN_ASSIGN_OR_RETURN(shared.catalogue,
-                          OpenSqliteCatalogue(database, [&] { return WithShippedModels(chosen); }));
-    if (!chosen.empty()) AKIN_RETURN_IF_ERROR(CheckAreItsModels(*shared.catalogue, chosen, models));
-    AKIN_ASSIGN_OR_RETURN(Edition edition, Edition::Of(*shared.catalogue));
-    shared.index_folder = RealPath(database) += "-index";
+  AKIN_ASSIGN_OR_RETURN(shared.home,
+                        Home::Open(database, cache, [&] { return WithShippedModels(chosen); }));
+  const auto load = [&]() -> absl::Status {
+    if (!chosen.empty())
+      AKIN_RETURN_IF_ERROR(CheckAreItsModels(*shared.home.catalogue, chosen, models));
+    AKIN_ASSIGN_OR_RETURN(Edition edition, Edition::Of(*shared.home.catalogue));
     shared.SetLatest(std::move(edition));
-    shared.scratch_folder = RealPath(database) += "-scratch";
-    return EmptyScratchFolder(shared.scratch_folder);
+    return absl::OkStatus();
   };
-  AKIN_RETURN_IF_ERROR(WithContext(open(), database.string()));
+  AKIN_RETURN_IF_ERROR(WithContext(load(), shared.home.name));
   return library;
 }
 
@@ -105,11 +92,28 @@ absl::Status Library::Run(const IsCancelled& is_cancelled,
   for (int attempt = 1;; ++attempt) {
     view.edition_ = shared_->Latest();
     view.damage_ = std::make_shared<Damage>();
+    view.has_read_ = std::make_shared<std::atomic<bool>>(false);
     absl::Status status = work(view);
+    // Work that has read nothing has not learnt whether another server has changed the models.
+    if (home().catalogue->is_shared() && !*view.has_read_ &&
+        (status.ok() || absl::IsFailedPrecondition(status))) {
+      if (const absl::Status read = view.Read().status(); !read.ok()) status = read;
+    }
     if (!IsOutdated(status) || attempt == kMaxEditionsPerRequest) return status;
-    // Whoever committed the next edition holds this until it is the latest.
-    const absl::MutexLock wait(&shared_->write_mutex);
+    AKIN_RETURN_IF_ERROR(view.TakeUpLatestEdition());
   }
+}
+
+absl::Status Library::TakeUpLatestEdition() const {
+  // Whoever in this server committed the next edition holds this until it is the latest.
+  const absl::MutexLock no_writes(&shared_->write_mutex);
+  if (edition_ != shared_->Latest()) return absl::OkStatus();
+  AKIN_ASSIGN_OR_RETURN(Edition edition, Edition::Of(*shared_->home.catalogue));
+  const auto is_same = [](const auto& a, const auto& b) { return a.second.id == b.second.id; };
+  if (std::ranges::equal(edition.analyser->models(), analyser().models(), is_same))
+    edition.indexes = edition_->indexes;
+  shared_->SetLatest(std::move(edition));
+  return absl::OkStatus();
 }
 
 bool Library::IsOutdated(const absl::Status& status) { return HasCause(status, Cause::kOutdated); }
@@ -118,7 +122,15 @@ absl::Status Library::CheckIsLatest() const {
   return edition_ == shared_->Latest() ? absl::OkStatus() : Outdated();
 }
 
-const fs::path& Library::scratch_folder() const { return shared_->scratch_folder; }
+absl::Status Library::CheckIsEditionOf(const CatalogueReader& catalogue) const {
+  *has_read_ = true;
+  const absl::StatusOr<int64_t> number = catalogue.Edition();
+  // One damaged number is no reason to refuse every read.
+  AKIN_RETURN_IF_ERROR(absl::IsDataLoss(number.status()) ? CheckIsLatest() : number.status());
+  return number.ok() && *number != edition_->number ? Outdated() : absl::OkStatus();
+}
+
+const Home& Library::home() const { return shared_->home; }
 
 absl::StatusOr<const ModelSummary*> Library::Model(Role role) const {
   if (edition_->damaged_roles.contains(role)) return DamagedModel(role);
@@ -146,11 +158,8 @@ absl::StatusOr<std::unique_ptr<const CatalogueReader>> Library::Read() const {
 
 absl::StatusOr<std::unique_ptr<const CatalogueReader>> Library::Read(
     Damage& damage, const IsCancelled& is_cancelled) const {
-  AKIN_ASSIGN_OR_RETURN(auto snapshot, shared_->catalogue->Read(damage, is_cancelled));
-  const absl::StatusOr<int64_t> number = snapshot->Edition();
-  // One damaged number is no reason to refuse every read.
-  AKIN_RETURN_IF_ERROR(absl::IsDataLoss(number.status()) ? CheckIsLatest() : number.status());
-  if (number.ok() && *number != edition_->number) return Outdated();
+  AKIN_ASSIGN_OR_RETURN(auto snapshot, shared_->home.catalogue->Read(damage, is_cancelled));
+  AKIN_RETURN_IF_ERROR(CheckIsEditionOf(*snapshot));
   return snapshot;
 }
 
@@ -171,7 +180,7 @@ absl::Status Library::FindSources(Sieve& sieve) const {
 
 absl::Status Library::Tend(bool has_gone_quiet) const {
   absl::Status status =
-      has_gone_quiet ? shared_->catalogue->ReleaseSpace(is_cancelled_) : absl::OkStatus();
+      has_gone_quiet ? shared_->home.catalogue->ReleaseSpace(is_cancelled_) : absl::OkStatus();
   status.Update(edition_->indexes->Tend(SharedReader(), has_gone_quiet, is_cancelled_));
   return status;
 }
@@ -180,18 +189,44 @@ absl::Status Library::Write(const std::function<absl::Status(CatalogueWriter&)>&
   const absl::MutexLock one_at_a_time(&shared_->write_mutex);
   AKIN_RETURN_IF_ERROR(CheckIsLatest());
   if (is_cancelled_()) return absl::CancelledError("cancelled");
-  return shared_->catalogue->Write(work);
+  return Transact(work);
+}
+
+absl::Status Library::Transact(const std::function<absl::Status(CatalogueWriter&)>& work) {
+  return shared_->home.catalogue->Write([&](CatalogueWriter& catalogue) {
+    AKIN_RETURN_IF_ERROR(CheckIsEditionOf(catalogue.read()));
+    return work(catalogue);
+  });
+}
+
+absl::StatusOr<std::shared_ptr<const void>> Library::Claim(const std::string& audio_hash) const {
+  return shared_->home.catalogue->Claim(audio_hash, is_cancelled_);
 }
 
 absl::Status Library::CopyTo(const fs::path& file) const {
-  return shared_->catalogue->CopyTo(file, is_cancelled_);
+  return shared_->home.catalogue->CopyTo(file, is_cancelled_);
 }
 
-absl::Status Library::Revise(
-    const std::function<absl::StatusOr<Edition>(Catalogue&, const Edition&)>& change) {
+absl::Status Library::Revise(Edition edition,
+                             const std::function<absl::Status(CatalogueWriter&)>& work) {
+  return Begin(std::move(edition), [&] { return Transact(work); });
+}
+
+absl::Status Library::Become(Edition edition, const fs::path& backup,
+                             const std::function<absl::Status(const CatalogueReader&)>& check) {
+  return Begin(std::move(edition), [&] {
+    return shared_->home.catalogue->Become(backup, edition_->number + 1,
+                                           [&](const CatalogueReader& catalogue) {
+                                             AKIN_RETURN_IF_ERROR(CheckIsEditionOf(catalogue));
+                                             return check(catalogue);
+                                           });
+  });
+}
+
+absl::Status Library::Begin(Edition edition, const std::function<absl::Status()>& change) {
   const absl::MutexLock one_at_a_time(&shared_->write_mutex);
   AKIN_RETURN_IF_ERROR(CheckIsLatest());
-  AKIN_ASSIGN_OR_RETURN(Edition edition, change(*shared_->catalogue, *edition_));
+  AKIN_RETURN_IF_ERROR(change());
   edition.number = edition_->number + 1;
   shared_->SetLatest(std::move(edition));
   return absl::OkStatus();

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <atomic>
 #include <filesystem>
 #include <memory>
 
 #include "server/library/edition.h"
+#include "server/library/home.h"
 
 namespace akin {
 
@@ -19,9 +21,10 @@ class Library {
  public:
   // A new database takes the models at `models`, which may be empty, and shipped ones for the other
   // roles. An existing one uses its own, and FAILED_PRECONDITION refuses others. The result has no
-  // edition, so as to keep none in memory: it serves only for Run and scratch_folder.
-  static absl::StatusOr<Library> Open(const std::filesystem::path& database,
-                                      const std::filesystem::path& models);
+  // edition, so as to keep none in memory: it serves only for Run and what Home has.
+  static absl::StatusOr<Library> Open(const std::string& database,
+                                      const std::filesystem::path& models,
+                                      const std::filesystem::path& cache = {});
 
   // Calls `work` with a view of the latest edition, and again if that becomes outdated. So `work`
   // must not read from its view after it has changed anything.
@@ -32,8 +35,7 @@ class Library {
   const IsCancelled& is_cancelled() const { return is_cancelled_; }
   const Analyser& analyser() const { return *edition_->analyser; }
   const Analyser* next_analyser() const { return edition_->next_analyser.get(); }
-  // For large temporary files. It is beside the database, and emptied at every start.
-  const std::filesystem::path& scratch_folder() const;
+  const Home& home() const;
 
   // FAILED_PRECONDITION says how to get a model that the library lacks.
   absl::StatusOr<const ModelSummary*> Model(Role role) const;
@@ -58,18 +60,28 @@ class Library {
 
   // One transaction.
   absl::Status Write(const std::function<absl::Status(CatalogueWriter&)>& work);
+  // See Catalogue::Claim.
+  absl::StatusOr<std::shared_ptr<const void>> Claim(const std::string& audio_hash) const;
   absl::Status CopyTo(const std::filesystem::path& file) const;
 
-  // Begins a new edition. `change` runs while no other write does, alters the catalogue last of
-  // all, and only if it succeeds; it then returns the edition. This view is then outdated.
-  absl::Status Revise(
-      const std::function<absl::StatusOr<Edition>(Catalogue&, const Edition&)>& change);
+  // These begin `edition`, whose number they set, and so leave this view outdated.
+  // `work` must begin it in the catalogue.
+  absl::Status Revise(Edition edition, const std::function<absl::Status(CatalogueWriter&)>& work);
+  // See Catalogue::Become.
+  absl::Status Become(Edition edition, const std::filesystem::path& backup,
+                      const std::function<absl::Status(const CatalogueReader&)>& check);
+  const Edition& edition() const { return *edition_; }
 
  private:
   struct Shared;
 
   Library() = default;
   absl::Status CheckIsLatest() const;
+  // Another server may have begun an edition.
+  absl::Status CheckIsEditionOf(const CatalogueReader& catalogue) const;
+  absl::Status TakeUpLatestEdition() const;
+  absl::Status Transact(const std::function<absl::Status(CatalogueWriter&)>& work);
+  absl::Status Begin(Edition edition, const std::function<absl::Status()>& change);
   absl::StatusOr<std::unique_ptr<const CatalogueReader>> Read(
       Damage& damage, const IsCancelled& is_cancelled) const;
   // For what others share, and so must not end with this view's request.
@@ -81,6 +93,7 @@ class Library {
   std::shared_ptr<const Edition> edition_;
   IsCancelled is_cancelled_ = NeverCancelled;
   std::shared_ptr<Damage> damage_ = std::make_shared<Damage>();
+  std::shared_ptr<std::atomic<bool>> has_read_;
 };
 
 // For a part of a track that an answer can do without: if it is damaged, that is noted and the

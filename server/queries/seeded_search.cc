@@ -139,10 +139,14 @@ absl::StatusOr<std::vector<Found>> SeededSearch::NearestTo(Strand strand, size_t
   std::unique_ptr<const CatalogueReader> snapshot;
   absl::flat_hash_map<TrackId, std::vector<float>> descriptors;
   std::map<TrackId, Found> fetched;
-  const auto fetch = [&](TrackId id) -> absl::StatusOr<std::vector<float>> {
+  const auto prepare = [&](std::span<const TrackId> ids) -> absl::Status {
     if (snapshot == nullptr) {
       AKIN_ASSIGN_OR_RETURN(snapshot, library_->Read());
     }
+    snapshot->Prefetch(ids, role_);
+    return absl::OkStatus();
+  };
+  const auto fetch = [&](TrackId id) -> absl::StatusOr<std::vector<float>> {
     absl::StatusOr<std::vector<float>> descriptor =
         ReadDescriptor(*snapshot, id, role_, index_->space());
     // A track that has just been removed has lost it too.
@@ -158,9 +162,9 @@ absl::StatusOr<std::vector<Found>> SeededSearch::NearestTo(Strand strand, size_t
     }
     return !fetched[id].descriptor.empty();
   };
-  AKIN_ASSIGN_OR_RETURN(
-      const std::vector<Match> matches,
-      RankNeighbours(*index_, RequestFor(std::move(strand), count, accept), fetch, confirm));
+  AKIN_ASSIGN_OR_RETURN(const std::vector<Match> matches,
+                        RankNeighbours(*index_, RequestFor(std::move(strand), count, accept),
+                                       {fetch, confirm, prepare}));
   std::vector<Found> nearest;
   nearest.reserve(matches.size());
   for (const Match& match : matches)

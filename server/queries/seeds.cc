@@ -149,6 +149,7 @@ absl::StatusOr<ResolvedSeed> SeedResolver::Resolve(const v1::Seed& seed,
 }
 
 absl::StatusOr<Anchor> SeedResolver::AnchorOf(TrackId id) const {
+  catalogue.Prefetch({&id, 1}, std::nullopt);
   Anchor anchor;
   AKIN_ASSIGN_OR_RETURN(anchor.track, catalogue.GetPresentTrack(id));
   AKIN_ASSIGN_OR_RETURN(anchor.probe.descriptor,

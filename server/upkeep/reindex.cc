@@ -41,33 +41,27 @@ ModelFiles ChangesTo(const Analyser& present, ModelFiles wanted) {
 }
 
 absl::Status SetNextModels(Library& library, const ModelFiles& models) {
-  std::shared_ptr<const Analyser> analyser;
+  Edition edition = library.edition();
+  edition.next_analyser = nullptr;
   if (!models.empty()) {
-    AKIN_ASSIGN_OR_RETURN(analyser, Analyser::Create(models));
+    AKIN_ASSIGN_OR_RETURN(edition.next_analyser, Analyser::Create(models));
   }
-  return library.Revise([&](Catalogue& catalogue, Edition edition) -> absl::StatusOr<Edition> {
-    AKIN_RETURN_IF_ERROR(
-        catalogue.Write([&](CatalogueWriter& writer) { return writer.SetNextModels(models); }));
-    edition.next_analyser = analyser;
-    return edition;
-  });
+  return library.Revise(std::move(edition),
+                        [&](CatalogueWriter& writer) { return writer.SetNextModels(models); });
 }
 
-absl::StatusOr<Edition> Switch(bool even_if_awaited, Catalogue& catalogue,
-                               const Edition& /*present*/) {
-  Damage damage;
-  AKIN_ASSIGN_OR_RETURN(auto snapshot, catalogue.Read(damage, NeverCancelled));
-  AKIN_ASSIGN_OR_RETURN(const int64_t awaiting, snapshot->CountAwaitingReindex());
-  if (awaiting > 0 && !even_if_awaited) {
-    return FailedPrecondition("the next models have yet to hear ", awaiting, " of the tracks");
-  }
+absl::Status Switch(Library& library, bool even_if_awaited) {
+  AKIN_ASSIGN_OR_RETURN(auto snapshot, library.Read());
   AKIN_ASSIGN_OR_RETURN(ModelFiles models, snapshot->Models(Stage::kNext));
   AKIN_ASSIGN_OR_RETURN(ModelFiles earlier, snapshot->Models(Stage::kCurrent));
   snapshot.reset();
   AKIN_ASSIGN_OR_RETURN(Edition edition,
                         Edition::Of(Overlaid(std::move(models), std::move(earlier)), {}));
-  AKIN_RETURN_IF_ERROR(catalogue.Write(SwitchToNextModels));
-  return edition;
+  return library.Revise(std::move(edition), [&](CatalogueWriter& catalogue) -> absl::Status {
+    AKIN_ASSIGN_OR_RETURN(const int64_t awaiting, catalogue.read().CountAwaitingReindex());
+    if (awaiting == 0 || even_if_awaited) return SwitchToNextModels(catalogue);
+    return FailedPrecondition("the next models have yet to hear ", awaiting, " of the tracks");
+  });
 }
 
 }  // namespace
@@ -96,10 +90,9 @@ absl::StatusOr<v1::Info> FinishReindex(Library& library, const v1::FinishReindex
     return InvalidArgument("there is no ending numbered ", request.ending());
   }
   if (library.next_analyser() == nullptr) return FailedPrecondition("no reindex is under way");
-  AKIN_RETURN_IF_ERROR(
-      request.ending() == Request::CANCEL
-          ? SetNextModels(library, {})
-          : library.Revise(std::bind_front(Switch, request.ending() == Request::SWITCH_ANYWAY)));
+  AKIN_RETURN_IF_ERROR(request.ending() == Request::CANCEL
+                           ? SetNextModels(library, {})
+                           : Switch(library, request.ending() == Request::SWITCH_ANYWAY));
   return GetLatestInfo(library);
 }
 

@@ -133,7 +133,7 @@ absl::StatusOr<v1::LibraryReport> CheckLibrary(Library& library,
 }
 
 absl::StatusOr<UniqueFd> Backup(Library& library) {
-  AKIN_ASSIGN_OR_RETURN(TemporaryFile copy, TemporaryFile::Create(library.scratch_folder()));
+  AKIN_ASSIGN_OR_RETURN(TemporaryFile copy, TemporaryFile::Create(library.home().scratch_folder));
   AKIN_RETURN_IF_ERROR(library.CopyTo(copy.path()));
   return std::move(copy).Unlink();
 }
@@ -142,20 +142,15 @@ absl::StatusOr<v1::Info> Restore(Library& library, const v1::RestoreRequest::Hea
                                  const std::filesystem::path& file) {
   const absl::StatusOr<Edition> restored = CheckBackup(file, library.is_cancelled());
   if (!restored.ok()) return WithContext(restored.status(), "the backup");
-  const auto replace = [&](Catalogue& catalogue,
-                           const Edition& present) -> absl::StatusOr<Edition> {
-    if (!header.replace()) {
-      AKIN_ASSIGN_OR_RETURN(const auto snapshot, library.Read());
-      AKIN_ASSIGN_OR_RETURN(const CatalogueCounts counts, snapshot->Counts());
-      if (const int64_t count = counts.present_tracks + counts.missing_tracks; count > 0) {
-        return FailedPrecondition("the library is not empty, and its ", count,
-                                  " tracks would be lost; allow that with --replace");
-      }
-    }
-    AKIN_RETURN_IF_ERROR(catalogue.Become(file, present.number + 1));
-    return *restored;
+  const auto check = [&](const CatalogueReader& present) -> absl::Status {
+    if (header.replace()) return absl::OkStatus();
+    AKIN_ASSIGN_OR_RETURN(const CatalogueCounts counts, present.Counts());
+    const int64_t count = counts.present_tracks + counts.missing_tracks;
+    if (count == 0) return absl::OkStatus();
+    return FailedPrecondition("the library is not empty, and its ", count,
+                              " tracks would be lost; allow that with --replace");
   };
-  AKIN_RETURN_IF_ERROR(library.Revise(replace));
+  AKIN_RETURN_IF_ERROR(library.Become(*restored, file, check));
   return GetLatestInfo(library);
 }
 

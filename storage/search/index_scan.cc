@@ -14,8 +14,8 @@ constexpr size_t kPagesBetweenPolls = 256;
 // A search of cells ends when it has scored this many rows, and kPatience times as many again as it
 // took to reach the last that gained a place. So it looks further where the library is less
 // clustered.
-constexpr size_t kLeastRowsScored = 5000;
-constexpr size_t kPatience = 4;
+constexpr size_t kLeastRowsScored = 4000;
+constexpr size_t kPatience = 3;
 // The best under a filter, or for several seeds, lie further from where the cells are judged.
 constexpr size_t kLeastRowsScoredAfar = 12'000;
 

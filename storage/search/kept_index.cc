@@ -1,5 +1,6 @@
 #include "storage/search/kept_index.h"
 
+#include "common/cause.h"
 #include "common/text.h"
 
 namespace akin {
@@ -176,7 +177,9 @@ absl::StatusOr<KeptIndex::State> KeptIndex::Rewrite(const OpenReader& open, cons
   absl::StatusOr<IndexFile> file = DiskIsFull();
   if (track_count >= settings_.least_to_save) {
     if (HasRoomFor(track_count)) file = Write(open, state, more, settings_.path, is_cancelled);
-    if (absl::IsCancelled(file.status()) || absl::IsAborted(file.status())) return file.status();
+    if (absl::IsCancelled(file.status()) || absl::IsAborted(file.status()) ||
+        HasCause(file.status(), Cause::kCatalogueAway))
+      return file.status();
     settings_.log(file.ok() ? "is saved"
                             : absl::StrCat("is only in memory: ", file.status().message()));
   }

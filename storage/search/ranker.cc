@@ -27,8 +27,7 @@ Match Refine(const DescriptorSpace& space, const SearchRequest& request, const S
 
 absl::StatusOr<std::vector<Match>> RankNeighbours(const DescriptorIndex& index,
                                                   const SearchRequest& request,
-                                                  const FetchDescriptor& fetch,
-                                                  const ConfirmTrack& confirm) {
+                                                  const TrackLookup& lookup) {
   absl::flat_hash_set<TrackId> left_out;
   SearchRequest wider = request;
   wider.count += kSpareMatches + request.count / 8;
@@ -38,10 +37,14 @@ absl::StatusOr<std::vector<Match>> RankNeighbours(const DescriptorIndex& index,
   while (true) {
     const ScanAnswer scan = index.Scan(wider);
     if (request.is_cancelled()) return absl::CancelledError("cancelled");
+    std::vector<TrackId> ids(scan.matches.size());
+    std::ranges::transform(scan.matches, ids.begin(),
+                           [](const Match& match) { return match.track.id; });
+    AKIN_RETURN_IF_ERROR(lookup.prepare(ids));
     const size_t left_out_before = left_out.size();
     std::vector<Match> matches;
     for (const Match& match : scan.matches) {
-      AKIN_ASSIGN_OR_RETURN(const std::vector<float> descriptor, fetch(match.track.id));
+      AKIN_ASSIGN_OR_RETURN(const std::vector<float> descriptor, lookup.descriptor(match.track.id));
       if (descriptor.empty()) {
         left_out.insert(match.track.id);
       } else {
@@ -52,7 +55,7 @@ absl::StatusOr<std::vector<Match>> RankNeighbours(const DescriptorIndex& index,
     std::vector<Match> best;
     for (auto match = matches.begin(); match != matches.end() && best.size() < request.count;
          ++match) {
-      AKIN_ASSIGN_OR_RETURN(const bool stays, confirm(match->track.id));
+      AKIN_ASSIGN_OR_RETURN(const bool stays, lookup.confirm(match->track.id));
       if (stays) {
         best.push_back(std::move(*match));
       } else {

@@ -12,7 +12,7 @@ absl::StatusOr<ModelFiles> SqliteReader::Models(Stage stage) const {
     if (!id) continue;
     std::string& file = files[role];
     const absl::Status status =
-        database_.Query("SELECT file FROM models WHERE id = ?", {*id}, [&](SqlRow row) {
+        database_.Query("SELECT file FROM models WHERE id = ?", {*id}, [&](SqlRow& row) {
           file = row.Text();
           return false;
         });
@@ -38,7 +38,7 @@ absl::StatusOr<std::vector<std::string>> SqliteReader::FileFaults() const {
        {"SELECT * FROM pragma_integrity_check WHERE integrity_check != 'ok'",
         R"(SELECT 'row ' || rowid || ' of ' || "table" || ' has lost its row of ' || parent
                              FROM pragma_foreign_key_check LIMIT 100)"}) {
-    const absl::Status status = database_.Query(sql, {}, [&](SqlRow row) {
+    const absl::Status status = database_.Query(sql, {}, [&](SqlRow& row) {
       faults.push_back(row.Text());
       return true;
     });
@@ -53,7 +53,7 @@ absl::StatusOr<CatalogueCounts> SqliteReader::Counts() const {
   AKIN_RETURN_IF_ERROR(database_.Query(R"sql(
       SELECT (SELECT count(*) FROM tracks), (SELECT count(*) FROM loose_tracks WHERE is_missing),
              (SELECT count(*) FROM sources WHERE failure != ''))sql",
-                                       {}, [&](SqlRow row) {
+                                       {}, [&](SqlRow& row) {
                                          counts = {row.Int(), row.Int(), row.Int()};
                                          return false;
                                        }));

@@ -72,6 +72,7 @@ class SqliteReader : public CatalogueReader {
   absl::StatusOr<std::optional<SourceName>> FindTwin(const SourceName& name,
                                                      const std::string& audio_hash) const override;
   absl::StatusOr<std::string> ScanRules(const std::string& origin) const override;
+  absl::StatusOr<std::vector<std::string>> Origins() const override;
   absl::StatusOr<std::vector<int64_t>> SourceIdsUnder(const std::string& uri_prefix) const override;
 
  private:

@@ -160,9 +160,8 @@ INSERT INTO changes VALUES (1, random(), x'', checksum(1, x''));
 constexpr int64_t kSchemaVersion = kMigrations.size();
 
 absl::Status UseWriteAheadLog(Database& database) {
-  AKIN_ASSIGN_OR_RETURN(
-      const std::vector<std::string> mode,
-      database.QueryAll("PRAGMA journal_mode = WAL", {}, [](SqlRow& row) { return row.Text(); }));
+  AKIN_ASSIGN_OR_RETURN(const std::vector<std::string> mode,
+                        database.QueryTexts("PRAGMA journal_mode = WAL", {}));
   if (mode == std::vector<std::string>{"wal"}) return absl::OkStatus();
   return FailedPrecondition("this file system cannot hold a write-ahead log; use a local disk");
 }

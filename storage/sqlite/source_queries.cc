@@ -19,19 +19,6 @@ constexpr char kTracksOfAudio[] = R"sql(
     FROM earlier_audio e CROSS JOIN tracks t ON t.id = track_id JOIN sources s ON s.id = source_id
     WHERE e.audio_hash = ?1 AND origin = ?2 AND (number < 0 OR s.audio_hash != ?1))sql";
 
-SourceSummary ReadSummary(SqlRow& row) {
-  // A braced list is evaluated from left to right.
-  return {{{row.Text(), row.Text()},
-           row.Text(),
-           row.Text(),
-           row.Text(),
-           static_cast<int>(row.Int()),
-           row.Int() != 0,
-           row.Text()},
-          static_cast<int>(row.Int()),
-          static_cast<int>(row.Int())};
-}
-
 // `way` follows the name of the table, and ends where a condition may come.
 absl::Status ScanUnder(Database& database, const char* way, const SourceName& prefix,
                        const std::string& after,
@@ -40,7 +27,7 @@ absl::Status ScanUnder(Database& database, const char* way, const SourceName& pr
       absl::StrCat("SELECT ", kSummary, " FROM sources s ", way,
                    " uri >= ? AND uri < ? AND uri != ? AND origin = ? ORDER BY uri"),
       {std::max(prefix.uri, after), EndOfPrefix(prefix.uri), after, prefix.origin},
-      [&](SqlRow row) { return visit(ReadSummary(row)); });
+      [&](SqlRow& row) { return visit(ReadSummary(row)); });
 }
 
 }  // namespace
@@ -99,14 +86,14 @@ absl::Status SqliteReader::ScanSourcesOfAudio(
                    kTracksOfAudio,
                    ") WHERE uri >= ?3 AND uri < ?4 AND uri > ?5 GROUP BY uri ORDER BY uri"),
       {Blob{audio_hash}, prefix.origin, prefix.uri, EndOfPrefix(prefix.uri), after},
-      [&](SqlRow row) { return visit(ReadSummary(row)); });
+      [&](SqlRow& row) { return visit(ReadSummary(row)); });
 }
 
 absl::StatusOr<std::vector<std::string>> SqliteReader::UrisOfAudio(
     const std::string& origin, const std::string& audio_hash) const {
-  return database_.QueryAll(
+  return database_.QueryTexts(
       absl::StrCat("SELECT DISTINCT uri FROM (", kTracksOfAudio, ") LIMIT 100"),
-      {Blob{audio_hash}, origin}, [](SqlRow& row) { return row.Text(); });
+      {Blob{audio_hash}, origin});
 }
 
 absl::StatusOr<std::optional<SourceName>> SqliteReader::FindTwin(
@@ -128,7 +115,7 @@ absl::StatusOr<std::string> SqliteReader::ScanRules(const std::string& origin) c
   AKIN_RETURN_IF_ERROR(database_.Query("SELECT rules, rules_checksum, " +
                                            BlobChecksum("0", "rules") +
                                            " FROM scan_rules WHERE origin = ?",
-                                       {origin}, [&](SqlRow row) {
+                                       {origin}, [&](SqlRow& row) {
                                          rules = row.Text();
                                          if (!IsSound(row)) rules.reset();
                                          return false;
@@ -137,12 +124,15 @@ absl::StatusOr<std::string> SqliteReader::ScanRules(const std::string& origin) c
   return *std::move(rules);
 }
 
+absl::StatusOr<std::vector<std::string>> SqliteReader::Origins() const {
+  return database_.QueryTexts("SELECT origin FROM sources UNION SELECT origin FROM scan_rules");
+}
+
 absl::StatusOr<std::vector<int64_t>> SqliteReader::SourceIdsUnder(
     const std::string& uri_prefix) const {
   NoteIfNamesAreDamaged();
-  return database_.QueryAll("SELECT id FROM sources WHERE uri >= ? AND uri < ?",
-                            {uri_prefix, EndOfPrefix(uri_prefix)},
-                            [](SqlRow& row) { return row.Int(); });
+  return database_.QueryInts("SELECT id FROM sources WHERE uri >= ? AND uri < ?",
+                             {uri_prefix, EndOfPrefix(uri_prefix)});
 }
 
 }  // namespace akin

@@ -55,23 +55,29 @@ void Checksum(sqlite3_context* context, int count, sqlite3_value** pairs) {
   sqlite3_result_int(context, static_cast<int32_t>(sum));
 }
 
+class SqliteRow final : public SqlRow {
+ public:
+  explicit SqliteRow(sqlite3_stmt* statement) : statement_(statement) {}
+
+  bool SkipNull() override {
+    if (sqlite3_column_type(statement_, column_) != SQLITE_NULL) return false;
+    ++column_;
+    return true;
+  }
+  int64_t Int() override { return sqlite3_column_int64(statement_, column_++); }
+  double Real() override { return sqlite3_column_double(statement_, column_++); }
+  absl::string_view Bytes() override {
+    const void* bytes = sqlite3_column_blob(statement_, column_);
+    const size_t size = sqlite3_column_bytes(statement_, column_++);
+    return {static_cast<const char*>(bytes), size};
+  }
+
+ private:
+  sqlite3_stmt* statement_;
+  int column_ = 0;
+};
+
 }  // namespace
-
-bool SqlRow::SkipNull() {
-  if (sqlite3_column_type(statement_, column_) != SQLITE_NULL) return false;
-  ++column_;
-  return true;
-}
-
-int64_t SqlRow::Int() { return sqlite3_column_int64(statement_, column_++); }
-
-double SqlRow::Real() { return sqlite3_column_double(statement_, column_++); }
-
-absl::string_view SqlRow::Bytes() {
-  const void* bytes = sqlite3_column_blob(statement_, column_);
-  const size_t size = sqlite3_column_bytes(statement_, column_++);
-  return {static_cast<const char*>(bytes), size};
-}
 
 absl::StatusOr<std::unique_ptr<Database>> Database::Open(const std::filesystem::path& path) {
   // Its statistics of memory take one lock for every allocation on every connection.
@@ -108,11 +114,10 @@ absl::Status Database::RunScript(const std::string& sql) {
 }
 
 absl::Status Database::Run(const std::string& sql, Values values) {
-  return Query(sql, values, [](SqlRow /*row*/) { return true; });
+  return Query(sql, values, [](SqlRow& /*row*/) { return true; });
 }
 
-absl::Status Database::Query(const std::string& sql, Values values,
-                             const std::function<bool(SqlRow)>& visit) {
+absl::Status Database::Query(const std::string& sql, Values values, const Visit& visit) {
   sqlite3_stmt*& statement = statements_[sql];
   if (statement == nullptr &&
       sqlite3_prepare_v3(connection_, sql.c_str(), -1, SQLITE_PREPARE_PERSISTENT, &statement,
@@ -124,21 +129,14 @@ absl::Status Database::Query(const std::string& sql, Values values,
     if (std::visit(Binder{statement, ++index}, value.value) != SQLITE_OK) return LastError();
   }
   int result = sqlite3_step(statement);
-  while (result == SQLITE_ROW && visit(SqlRow(statement))) result = sqlite3_step(statement);
+  for (; result == SQLITE_ROW; result = sqlite3_step(statement)) {
+    if (SqliteRow row(statement); !visit(row)) break;
+  }
   absl::Status status =
       result == SQLITE_ROW || result == SQLITE_DONE ? absl::OkStatus() : LastError();
   sqlite3_reset(statement);
   sqlite3_clear_bindings(statement);
   return status;
-}
-
-absl::StatusOr<std::optional<int64_t>> Database::QueryInt(const std::string& sql, Values values) {
-  std::optional<int64_t> number;
-  AKIN_RETURN_IF_ERROR(Query(sql, values, [&](SqlRow row) {
-    if (!number) number = row.Int();
-    return true;
-  }));
-  return number;
 }
 
 absl::Status Database::Transact(const std::function<absl::Status()>& work) {

@@ -66,7 +66,8 @@ class SqliteCatalogue : public Catalogue {
     return database->Run("VACUUM INTO ?", {fs::absolute(file).string()});
   }
 
-  absl::Status Become(const fs::path& backup, int64_t edition) override {
+  absl::Status Become(const fs::path& backup, int64_t edition,
+                      const std::function<absl::Status(const CatalogueReader&)>& check) override {
     AKIN_ASSIGN_OR_RETURN(const std::unique_ptr<Database> other, Database::Open(backup));
     AKIN_ASSIGN_OR_RETURN(
         const auto code,
@@ -77,12 +78,10 @@ class SqliteCatalogue : public Catalogue {
 
     const absl::MutexLock lock(&writer_mutex_);
     Damage damage;
-    AKIN_ASSIGN_OR_RETURN(const TrackId theirs, SqliteReader(*other, damage).HighestId());
+    const SqliteReader present(*writer_, damage);
+    AKIN_RETURN_IF_ERROR(check(present));
     // Damage here must not stand in the way of its own repair.
-    const TrackId ours = SqliteReader(*writer_, damage).HighestId().value_or(0);
-    AKIN_RETURN_IF_ERROR(other->Run("DELETE FROM sqlite_sequence"));
-    AKIN_RETURN_IF_ERROR(
-        other->Run("INSERT INTO sqlite_sequence VALUES ('tracks', ?)", {std::max(theirs, ours)}));
+    AKIN_RETURN_IF_ERROR(SqliteWriter(*other, true).ReserveIds(present.HighestId().value_or(0)));
     AKIN_RETURN_IF_ERROR(writer_->Become(*other));
     const absl::MutexLock state_lock(&readers_mutex_);
     state_ = Soundness();

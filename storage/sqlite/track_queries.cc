@@ -30,16 +30,7 @@ bool SqliteReader::IsSound(SqlRow& row) const {
 }
 
 Track SqliteReader::ReadTrack(SqlRow& row) const {
-  Track track;
-  track.id = row.Int();
-  track.source_id = row.Int();
-  track.source.origin = row.Text();
-  track.source.uri = row.Text();
-  track.number = static_cast<int>(row.Int());
-  track.start_seconds = row.Real();
-  track.recording = row.Int();
-  track.is_missing = row.Int() != 0;
-  ReadAttributes(row, track);
+  Track track = ReadTrackColumns(row);
   track.has_damaged_facts = !IsSound(row);
   track.has_damaged_edits = !IsSound(row);
   if (track.is_damaged()) damage_.NoteTrack(track.id);
@@ -77,7 +68,7 @@ absl::Status SqliteReader::NoteUnseen(TrackId first, TrackId last,
   std::ranges::sort(seen);
   absl::Status status =
       database_.Query("SELECT DISTINCT track_id FROM descriptors WHERE track_id BETWEEN ? AND ?",
-                      {first, last}, [&](SqlRow row) {
+                      {first, last}, [&](SqlRow& row) {
                         if (const TrackId id = row.Int(); !std::ranges::binary_search(seen, id))
                           damage_.NoteTrack(id);
                         return true;
@@ -95,7 +86,7 @@ absl::Status SqliteReader::ScanPastDamage(const std::string& sql, TrackId first,
   for (TrackId from = first;;) {
     TrackId next = from + 1;
     values.front() = from;
-    const absl::Status status = database_.Query(sql, values, [&](SqlRow row) {
+    const absl::Status status = database_.Query(sql, values, [&](SqlRow& row) {
       Track track = ReadTrack(row);
       if (track.id < from || track.id == INT64_MAX) return true;
       if (!track.has_damaged_facts) next = std::max(next, track.id + 1);
@@ -155,7 +146,7 @@ absl::StatusOr<std::optional<std::string>> SqliteReader::ReadPart(TrackId id,
                                                                   Database::Values values) const {
   std::optional<std::string> bytes;
   bool is_sound = true;
-  const absl::Status status = database_.Query(sql, values, [&](SqlRow row) {
+  const absl::Status status = database_.Query(sql, values, [&](SqlRow& row) {
     bytes = row.Text();
     is_sound = IsSound(row);
     return false;
@@ -193,8 +184,7 @@ absl::StatusOr<Fingerprint> SqliteReader::GetFingerprint(TrackId id) const {
 }
 
 absl::StatusOr<std::vector<TrackId>> SqliteReader::TracksOfRecording(uint64_t recording) const {
-  return database_.QueryAll("SELECT id FROM tracks WHERE recording = ? LIMIT 10", {recording},
-                            [](SqlRow& row) { return row.Int(); });
+  return database_.QueryInts("SELECT id FROM tracks WHERE recording = ? LIMIT 10", {recording});
 }
 
 absl::Status SqliteReader::ScanLooseTracks(
@@ -204,7 +194,7 @@ absl::Status SqliteReader::ScanLooseTracks(
       SELECT t.id, recording, fingerprint
       FROM loose_tracks l CROSS JOIN tracks t ON t.id = track_id JOIN sources s ON s.id = source_id
       WHERE l.duration_seconds BETWEEN ? AND ? AND origin = ?)sql",
-                         {least_seconds, most_seconds, origin}, [&](SqlRow row) {
+                         {least_seconds, most_seconds, origin}, [&](SqlRow& row) {
                            const TrackId id = row.Int();
                            const uint64_t recording = row.Int();
                            visit(id, recording, Fingerprint(row.Text()));
@@ -215,7 +205,7 @@ absl::Status SqliteReader::ScanLooseTracks(
 absl::StatusOr<std::map<std::string, std::string>> SqliteReader::EarlierAudio(TrackId id) const {
   std::map<std::string, std::string> stamps;
   AKIN_RETURN_IF_ERROR(database_.Query(
-      "SELECT audio_hash, stamp FROM earlier_audio WHERE track_id = ?", {id}, [&](SqlRow row) {
+      "SELECT audio_hash, stamp FROM earlier_audio WHERE track_id = ?", {id}, [&](SqlRow& row) {
         std::string& stamp = stamps[row.Text()];
         stamp = row.Text();
         return true;

@@ -60,7 +60,7 @@ absl::Status SqliteWriter::SaveTrack(Track& track, bool is_away) {
   std::list<std::string> texts;
   AppendAttributes(track, texts, values);
   AKIN_ASSIGN_OR_RETURN(const std::optional<TrackId> id, database_.QueryInt(upsert, values));
-  changed_.push_back(track.id = id.value_or(0));
+  changed_.Note(track.id = id.value_or(0));
 
   // Adding one keeps a damaged part from passing for sound.
   static const std::string seal =
@@ -80,7 +80,7 @@ absl::Status SqliteWriter::SaveDescriptor(TrackId id, Role role, Stage stage,
   static const std::string sql =
       "INSERT OR REPLACE INTO descriptors SELECT (id << 40) + ?1, id, ?1, ?2, " +
       BlobChecksum("(id << 40) + ?1", "?2") + " FROM models WHERE role = ?3";
-  changed_.push_back(id);
+  changed_.Note(id);
   return database_.Run(sql, {id, Blob{PackDescriptor(descriptor)}, StoredRole(role, stage)});
 }
 
@@ -109,14 +109,14 @@ absl::Status SqliteWriter::SaveEarlierAudio(TrackId id, const Source& version) {
 }
 
 absl::Status SqliteWriter::DeleteTrack(TrackId id) {
-  changed_.push_back(id);
+  changed_.Note(id);
   return database_.Run("DELETE FROM tracks WHERE id = ?", {id});
 }
 
 absl::Status SqliteWriter::DeleteSource(const SourceName& name) {
-  AKIN_RETURN_IF_ERROR(NoteChanged(
+  AKIN_RETURN_IF_ERROR(changed_.Note(database_.QueryInts(
       "SELECT t.id FROM sources s JOIN tracks t ON source_id = s.id WHERE uri = ? AND origin = ?",
-      {name.uri, name.origin}));
+      {name.uri, name.origin})));
   return database_.Run("DELETE FROM sources WHERE uri = ? AND origin = ?", {name.uri, name.origin});
 }
 
@@ -142,8 +142,8 @@ absl::Status SqliteWriter::RenameSources(const SourceName& from, const SourceNam
       {to.origin}));
   AKIN_RETURN_IF_ERROR(database_.Run(
       "UPDATE sources SET origin = ?, uri = new_uri FROM moves WHERE id = moved_id", {to.origin}));
-  AKIN_RETURN_IF_ERROR(
-      NoteChanged("SELECT id FROM moves CROSS JOIN tracks ON source_id = moved_id"));
+  AKIN_RETURN_IF_ERROR(changed_.Note(
+      database_.QueryInts("SELECT id FROM moves CROSS JOIN tracks ON source_id = moved_id")));
   return database_.Run("DELETE FROM moves");
 }
 
@@ -153,9 +153,10 @@ absl::Status SqliteWriter::SaveScanRules(const std::string& origin, const std::s
       {origin, Blob{rules}});
 }
 
-absl::Status SqliteWriter::DropModel(const std::string& stored_role) {
-  AKIN_ASSIGN_OR_RETURN(const std::optional<int64_t> id,
-                        database_.QueryInt("SELECT id FROM models WHERE role = ?", {stored_role}));
+absl::Status SqliteWriter::DropModel(Role role, Stage stage) {
+  AKIN_ASSIGN_OR_RETURN(
+      const std::optional<int64_t> id,
+      database_.QueryInt("SELECT id FROM models WHERE role = ?", {StoredRole(role, stage)}));
   if (!id) return absl::OkStatus();
   AKIN_RETURN_IF_ERROR(database_.Run(
       "DELETE FROM descriptors WHERE key >= ?1 << 40 AND key < (?1 + 1) << 40", {*id}));
@@ -166,25 +167,22 @@ absl::Status SqliteWriter::BeginEdition() {
   return database_.RunScript("DELETE FROM reindexed; UPDATE edition SET number = number + 1");
 }
 
-absl::Status SqliteWriter::SetNextModels(const ModelFiles& models) {
-  for (const Role role : kRoles) AKIN_RETURN_IF_ERROR(DropModel(StoredRole(role, Stage::kNext)));
-  for (const auto& [role, bytes] : models) {
-    AKIN_RETURN_IF_ERROR(database_.Run("INSERT INTO models (role, file) VALUES (?, ?)",
-                                       {StoredRole(role, Stage::kNext), Blob{bytes}}));
-  }
-  return BeginEdition();
+absl::Status SqliteWriter::AddNextModel(Role role, const std::string& file) {
+  return database_.Run("INSERT INTO models (role, file) VALUES (?, ?)",
+                       {StoredRole(role, Stage::kNext), Blob{file}});
 }
 
-absl::Status SqliteWriter::PromoteNextModels() {
-  has_changed_all_ = true;
-  AKIN_ASSIGN_OR_RETURN(const ModelFiles next, reader_.Models(Stage::kNext));
-  if (OustsGenreHead(next)) AKIN_RETURN_IF_ERROR(DropModel(RoleName(Role::kGenreHead)));
-  for (const auto& [role, bytes] : next) {
-    AKIN_RETURN_IF_ERROR(DropModel(RoleName(role)));
-    AKIN_RETURN_IF_ERROR(database_.Run("UPDATE models SET role = ? WHERE role = ?",
-                                       {RoleName(role), StoredRole(role, Stage::kNext)}));
-  }
-  return BeginEdition();
+absl::Status SqliteWriter::PromoteModel(Role role) {
+  changed_.NoteAll();
+  return database_.Run("UPDATE models SET role = ? WHERE role = ?",
+                       {RoleName(role), StoredRole(role, Stage::kNext)});
+}
+
+absl::Status SqliteWriter::ReserveIds(TrackId highest) {
+  AKIN_ASSIGN_OR_RETURN(const TrackId own, reader_.HighestId());
+  AKIN_RETURN_IF_ERROR(database_.Run("DELETE FROM sqlite_sequence"));
+  return database_.Run("INSERT INTO sqlite_sequence VALUES ('tracks', ?)",
+                       {std::max(own, highest)});
 }
 
 }  // namespace akin

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "storage/sql/change_log.h"
 #include "storage/sqlite/reader.h"
 
 namespace akin {
@@ -23,8 +24,7 @@ class SqliteWriter : public CatalogueWriter {
   absl::Status RenameSources(const SourceName& from, const SourceName& to,
                              const std::vector<std::string>& staying) override;
   absl::Status SaveScanRules(const std::string& origin, const std::string& rules) override;
-  absl::Status SetNextModels(const ModelFiles& models) override;
-  absl::Status PromoteNextModels() override;
+  absl::Status ReserveIds(TrackId highest) override;
 
   // As the last step of the transaction. In change_log.cc.
   absl::Status LogChanges();
@@ -32,18 +32,16 @@ class SqliteWriter : public CatalogueWriter {
  private:
   absl::Status SaveTrack(Track& track, bool is_away);
   absl::Status SaveBlob(TrackId id, absl::string_view column, const std::string& bytes);
-  absl::Status DropModel(const std::string& stored_role);
-  absl::Status BeginEdition();
-  // `sql` selects their ids.
-  absl::Status NoteChanged(const std::string& sql, Database::Values values = {});
+  absl::Status DropModel(Role role, Stage stage) override;
+  absl::Status AddNextModel(Role role, const std::string& file) override;
+  absl::Status PromoteModel(Role role) override;
+  absl::Status BeginEdition() override;
 
   Database& database_;
   // A write tells of damage through the tracks that it reads.
   Damage damage_;
   SqliteReader reader_;
-  // Some more than once.
-  std::vector<TrackId> changed_;
-  bool has_changed_all_ = false;
+  LogEntry changed_;
 };
 
 }  // namespace akin

@@ -48,6 +48,7 @@ inline const Arguments kMp3 = {"-ar", "44100", "-ac", "2", "-b:a", "192k", "-com
 void MeasureAdding(Bench& bench);
 void MeasureAnalysis(Bench& bench);
 void MeasureFlacFrames(Bench& bench);
+void MeasurePostgres(Bench& bench);
 void MeasureTraining(Bench& bench);
 void MeasureIndex(Bench& bench);
 void MeasureLibraries(Bench& bench);

@@ -53,9 +53,11 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   const std::map<std::string, void (*)(akin::Bench&)> parts = {
       {"add", akin::MeasureAdding},        {"analysis", akin::MeasureAnalysis},
       {"flac", akin::MeasureFlacFrames},   {"index", akin::MeasureIndex},
-      {"library", akin::MeasureLibraries}, {"training", akin::MeasureTraining}};
+      {"library", akin::MeasureLibraries}, {"postgres", akin::MeasurePostgres},
+      {"training", akin::MeasureTraining}};
   akin::Bench bench;
-  std::vector<std::string> chosen = {"add", "analysis", "flac", "training", "index", "library"};
+  std::vector<std::string> chosen = {"add",   "analysis", "flac",    "training",
+                                     "index", "library",  "postgres"};
   CLI::App app("Measures akin's speed beside that of its peers.", "speed_benchmark");
   app.option_defaults()->always_capture_default();
   app.add_option("--music", bench.music, "A folder of whole songs")

@@ -72,7 +72,7 @@ Search RowIndex::Among(const Passes& passes) const {
         }};
     std::vector<TrackId> ids;
     for (const Match& match :
-         Must(RankNeighbours(static_cast<const DescriptorIndex&>(*index_), request, fetch)))
+         Must(RankNeighbours(static_cast<const DescriptorIndex&>(*index_), request, {fetch})))
       ids.push_back(match.track.id);
     return ids;
   };

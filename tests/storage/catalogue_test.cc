@@ -1,19 +1,41 @@
+#include <set>
+#include "absl/strings/str_join.h"
 #include "models/math/random.h"
 #include "storage/arrival.h"
 #include "storage/changes.h"
+#include "storage/model_changes.h"
+#include "storage/postgres/address.h"
+#include "storage/postgres/postgres_catalogue.h"
+#include "storage/relocation.h"
 #include "storage/sqlite/sqlite.h"
 #include "storage/sqlite/sqlite_catalogue.h"
 #include "tests/support/expect.h"
+#include "tests/support/postgres.h"
 
 namespace akin {
 namespace {
 
 constexpr auto kFailedPrecondition = absl::StatusCode::kFailedPrecondition;
 
+absl::StatusOr<ModelFiles> FirstModels() { return ModelFiles{{Role::kMcRbm, "model bytes"}}; }
+
+// What every kind of catalogue must do.
+class ConformanceTest : public testing::TestWithParam<std::string> {
+ protected:
+  absl::StatusOr<std::unique_ptr<Catalogue>> Open() {
+    if (GetParam() == "Sqlite") return OpenSqliteCatalogue(folder_ / "library.db", FirstModels);
+    if (!postgres_) postgres_.emplace();
+    return OpenPostgresCatalogue(postgres_->Uri(), FirstModels);
+  }
+
+  TempFolder folder_;
+  std::optional<TestPostgres> postgres_;
+};
+
 class CatalogueTest : public testing::Test {
  protected:
   absl::StatusOr<std::unique_ptr<Catalogue>> Open() {
-    return OpenSqliteCatalogue(path_, [] { return ModelFiles{{Role::kMcRbm, "model bytes"}}; });
+    return OpenSqliteCatalogue(path_, FirstModels);
   }
 
   TempFolder folder_;
@@ -99,11 +121,12 @@ Arrival ArrivalOf(const std::string& uri, const Twin::File& file, const std::str
   return arrival;
 }
 
-absl::Status DoRandomly(Random& random, int step, CatalogueWriter& catalogue, Twin& twin) {
+absl::Status DoRandomly(Random& random, int step, CatalogueWriter& catalogue, Twin& twin,
+                        TrackId least_id = 1) {
   const auto any_uri = [&] { return absl::StrCat("it's ", random.Below(5)); };
   const std::string uri = any_uri();
   const std::string text = absl::StrCat(step);
-  const TrackId id = 1 + random.Below(twin.highest_id + 1);
+  const TrackId id = least_id + random.Below(twin.highest_id + 1);
   const auto row = twin.rows.find(id);
   switch (random.Below(9)) {
     case 0: {
@@ -143,7 +166,7 @@ absl::Status DoRandomly(Random& random, int step, CatalogueWriter& catalogue, Tw
   }
 }
 
-TEST_F(CatalogueTest, BehavesLikeATrivialTwinUnderMovesEditsCutsAndMissingTracks) {
+TEST_P(ConformanceTest, BehavesLikeATrivialTwinUnderMovesEditsCutsAndMissingTracks) {
   auto catalogue = Must(Open());
   Twin twin;
   Random random(1);
@@ -193,6 +216,159 @@ TEST_F(CatalogueTest, BehavesLikeATrivialTwinUnderMovesEditsCutsAndMissingTracks
       ASSERT_TRUE(is_same || std::ranges::binary_search(*logged, id)) << "at step " << step;
     }
     revision = Must(snapshot->LatestRevision());
+  }
+}
+
+std::string Spelt(const SourceSummary& found) {
+  const Source& source = found.source;
+  return absl::StrJoin(
+      std::tuple(source.name.origin, source.name.uri, source.stamp, source.audio_hash,
+                 source.failure, source.survey_version, source.is_away, source.content,
+                 found.present_count, found.missing_count),
+      "|");
+}
+
+std::string Spelt(const CatalogueReader& catalogue, const Track& track) {
+  std::string text = absl::StrJoin(
+      std::tuple(
+          track.id, track.source.origin, track.source.uri, track.number, track.start_seconds,
+          track.recording, track.is_missing, Must(catalogue.AwaitsReindex(track.id)),
+          Must(catalogue.GetFingerprint(track.id)).bytes(),
+          absl::StrJoin(Must(catalogue.EarlierAudio(track.id)), ",", absl::PairFormatter("="))),
+      "|");
+  for (const Attribute& attribute : kAttributes)
+    absl::StrAppend(&text, "|", track.own[attribute].Packed(), track.edits[attribute] ? "=" : "",
+                    track.Tagged(attribute).Packed());
+  for (const Stage stage : {Stage::kCurrent, Stage::kNext}) {
+    absl::StrAppend(
+        &text, "|", Must(catalogue.GetPrediction(track.id, stage)).Serialise(),
+        absl::StrJoin(Must(catalogue.GetDescriptor(track.id, Role::kMcRbm, stage)), ","));
+  }
+  return text;
+}
+
+// The answer to every question, apart from the numbers that each catalogue chooses for itself.
+std::multiset<std::string> Everything(const Catalogue& catalogue) {
+  Damage damage;
+  const auto read = Must(catalogue.Read(damage, NeverCancelled));
+  const CatalogueCounts counts = Must(read->Counts());
+  std::multiset<std::string> lines = {absl::StrJoin(
+      {counts.present_tracks, counts.missing_tracks, counts.failed_sources, Must(read->HighestId()),
+       Must(read->CountAwaitingReindex()), std::ssize(Must(read->SourceIdsUnder("it's 1"))),
+       std::ssize(Must(read->FileFaults()))},
+      " ")};
+  for (const Stage stage : {Stage::kCurrent, Stage::kNext}) {
+    for (const auto& [role, file] : Must(read->Models(stage)))
+      lines.insert(absl::StrCat(static_cast<int>(stage), RoleName(role), file));
+  }
+  Must(read->ScanTracks(0, [&](const Track& track) {
+    lines.insert(
+        absl::StrCat(Spelt(*read, track), Must(read->TracksOfRecording(track.recording)).size()));
+    return true;
+  }));
+  std::string listed;
+  const auto list = [&](const SourceSummary& found) {
+    absl::StrAppend(&listed, Spelt(found), Spelt(Must(read->FindSource(found.source.name)).value()),
+                    Must(read->TracksOf(found.source.name)).size(),
+                    Must(read->FindTwin(found.source.name, found.source.audio_hash)).has_value());
+    return true;
+  };
+  for (const std::string& origin : Must(read->Origins())) {
+    listed = Must(read->ScanRules(origin));
+    Must(read->ScanSources({origin, ""}, "", list));
+    Must(read->ScanSources({origin, "it"}, "it's 1", list));
+    Must(read->ScanFailedSources({origin, ""}, "", list));
+    for (int audio = 0; audio < 4; ++audio) {
+      const std::string hash = ArrivalOf("", {audio, 1, "0"}, "").source.audio_hash;
+      Must(read->ScanSourcesOfAudio({origin, ""}, hash, "", list));
+      for (const std::string& uri : Must(read->UrisOfAudio(origin, hash))) lines.insert(hash + uri);
+    }
+    lines.insert(listed);
+    Must(read->ScanLooseTracks(origin, 100, 1500,
+                               [&](TrackId id, uint64_t recording, const Fingerprint& print) {
+                                 lines.insert(absl::StrCat(id, " ", recording, print.bytes()));
+                               }));
+  }
+  return lines;
+}
+
+// Every attribute and name has bytes that are not text, and its URI is too long for an index.
+absl::Status PutAwkwardFile(CatalogueWriter& writer) {
+  const std::string odd("a\0\xC3'\\\"%b", 8);
+  Arrival arrival = ArrivalOf(odd, {2, 1, "7"}, "");
+  for (Random random(1); arrival.source.name.uri.size() < 16'000;)
+    arrival.source.name.uri += absl::StrCat(random.Next());
+  arrival.source.name.origin = arrival.source.content = odd;
+  NewTrack& track = arrival.tracks.front();
+  for (const Attribute& attribute : kAttributes) {
+    track.own[attribute] =
+        attribute.is_number() ? Value::OfNumber(attribute, 1) : Value::OfName(odd);
+    if (attribute.source == Attribute::kTag)
+      track.edits[attribute] = attribute.is_number() ? Value() : Value::OfName(odd + odd);
+  }
+  track.analysis.fingerprint = Fingerprint(odd);
+  AKIN_RETURN_IF_ERROR(writer.SaveScanRules(odd, odd));
+  AKIN_RETURN_IF_ERROR(PutFailure(writer, {odd, odd}, odd, odd));
+  AKIN_ASSIGN_OR_RETURN(const Placed placed, PutSource(writer, arrival));
+  const Track stored = Must(writer.read().GetTrack(placed.tracks.front().id));
+  EXPECT_EQ(stored.source, arrival.source.name);
+  EXPECT_EQ(stored[kAlbum].text, odd + odd);
+  return absl::OkStatus();
+}
+
+TEST_P(ConformanceTest, AnswersAsASqliteFileDoesAndMovesToAndFromOneWhole) {
+  const auto catalogue = Must(Open());
+  const auto model = Must(OpenSqliteCatalogue(folder_ / "model.db", FirstModels));
+  const auto write_both = [&](const std::function<absl::Status(CatalogueWriter&)>& work) {
+    for (Catalogue* each : {catalogue.get(), model.get()}) Must(each->Write(work));
+    EXPECT_EQ(Everything(*catalogue), Everything(*model));
+  };
+  write_both(PutAwkwardFile);
+  write_both([&](CatalogueWriter& writer) {
+    Twin twin;
+    twin.highest_id = 1;
+    Random random(2);
+    for (int step = 0; step < 200; ++step)
+      AKIN_RETURN_IF_ERROR(DoRandomly(random, step, writer, twin, 2));
+    return absl::OkStatus();
+  });
+  write_both([](CatalogueWriter& writer) {
+    return Relocate(writer, {"here", "it's 1"}, {"there", "é/"}).status();
+  });
+  write_both([](CatalogueWriter& writer) {
+    return Relocate(writer, {"here", "it's "}, {"here", "it's 2"}).status();
+  });
+  write_both([](CatalogueWriter& writer) {
+    AKIN_RETURN_IF_ERROR(writer.SetNextModels({{Role::kMcRbm, "next bytes"}}));
+    AKIN_RETURN_IF_ERROR(writer.SaveDescriptor(1, Role::kMcRbm, Stage::kNext, std::vector{0.5F}));
+    return writer.SavePrediction(1, Stage::kNext, {{{"jazz", 1, 2}}, 1});
+  });
+
+  const std::string backup = folder_.Write("backup.db", "");
+  Must(catalogue->CopyTo(backup, NeverCancelled));
+  const std::multiset<std::string> saved = Everything(*model);
+  EXPECT_GT(saved.size(), 15);
+  EXPECT_EQ(Everything(*Must(OpenSqliteCatalogue(backup, FirstModels))), saved);
+  write_both(SwitchToNextModels);
+  EXPECT_FALSE(
+      catalogue->Become(backup, 9, [](const auto& /*present*/) { return absl::AbortedError(""); })
+          .ok());
+  EXPECT_EQ(Everything(*catalogue), Everything(*model));
+  Must(catalogue->Become(backup, 9, [](const auto& /*present*/) { return absl::OkStatus(); }));
+  EXPECT_EQ(Everything(*catalogue), saved);
+}
+
+INSTANTIATE_TEST_SUITE_P(Catalogues, ConformanceTest, testing::Values("Sqlite", "Postgres"),
+                         [](const auto& kind) { return kind.param; });
+
+TEST(PostgresUriTest, IsShownAndRefusedWithoutItsPassword) {
+  EXPECT_EQ(Must(DescribePostgresUri("postgresql://me:se%40cret@a,b/music?password=secret")),
+            "postgresql://me@a,b/music");
+  for (const char* uri : {"postgresql://me:se@cret@a/music", "postgresql://me:se/cret@a/music",
+                          "postgresql://me:se%cret@a/music", "postgresql://a?cret"}) {
+    const absl::Status status = DescribePostgresUri(uri).status();
+    EXPECT_TRUE(absl::IsInvalidArgument(status)) << uri;
+    EXPECT_FALSE(Holds(std::string(status.message()), "cret"));
   }
 }
 

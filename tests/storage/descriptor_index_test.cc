@@ -166,10 +166,12 @@ TEST_P(IndexTest, TheRankerAgreesWithTheScanUpToRoundingAndReplacesWhatIsLeftOut
   SearchRequest request = Around(1, 100);
   request.seeds.push_back(Around(2, 0).seeds.front());
   request.unlike = Around(3, 0).seeds;
-  const std::vector<Match> ranked = Must(RankNeighbours(index, request, [&](TrackId id) {
-    const std::span<const float> row = descriptors_.row(id);
-    return id % 2 == 0 ? std::vector(row.begin(), row.end()) : std::vector<float>();
-  }));
+  const std::vector<Match> ranked =
+      Must(RankNeighbours(index, request, {[&](TrackId id) {
+                            const std::span<const float> row = descriptors_.row(id);
+                            return id % 2 == 0 ? std::vector(row.begin(), row.end())
+                                               : std::vector<float>();
+                          }}));
   ASSERT_EQ(ranked.size(), 100);
   EXPECT_TRUE(std::ranges::is_sorted(ranked, IsBetter));
 

@@ -75,10 +75,11 @@ class Contest {
           {},
           kMaxVoters,
           [&](const Facets& track) { return MayPair(query, track.id); }};
-      const auto matches = RankNeighbours(index, request, [&](TrackId id) {
-        return AreCopies(query, id) ? std::vector<float>()
-                                    : heard_[id].analysis.descriptors.at(role);
-      });
+      const auto matches = RankNeighbours(index, request, {[&](TrackId id) {
+                                            return AreCopies(query, id)
+                                                       ? std::vector<float>()
+                                                       : heard_[id].analysis.descriptors.at(role);
+                                          }});
       for (const Match& match : matches.value()) lists[query].push_back(match.track.id);
     });
     return lists;
