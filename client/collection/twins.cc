@@ -28,7 +28,8 @@ bool TwinCollections::Note(const v1::Source& added, const v1::Source& twin) {
     to = to.parent_path();
   }
   return ++counts_[{twin.origin() == added.origin() ? "" : twin.origin(), from, to}] ==
-         kFilesOfCollection;
+             kFilesOfCollection &&
+         !std::exchange(has_seen_collection_, true);
 }
 
 std::string TwinCollections::Advice() const {

@@ -11,8 +11,8 @@ namespace akin {
 // or the same music on a new drive or a renamed machine. Only the user can tell.
 class TwinCollections {
  public:
-  // `twin` has the audio of `added`. True once there are just enough of one collection to tell of
-  // it.
+  // `twin` has the audio of `added`. True only once, when there are first enough of one collection
+  // to tell of it.
   bool Note(const v1::Source& added, const v1::Source& twin);
   // A line that names the command to run if it has moved; empty if there is nothing to tell.
   std::string Advice() const;
@@ -28,6 +28,7 @@ class TwinCollections {
   };
 
   std::map<Move, int64_t> counts_;
+  bool has_seen_collection_ = false;
 };
 
 }  // namespace akin

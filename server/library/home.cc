@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
+#include "absl/strings/match.h"
 #include "models/format/model_file.h"
 #include "storage/postgres/address.h"
 #include "storage/postgres/postgres_catalogue.h"
@@ -21,6 +22,15 @@ absl::Status EmptyScratchFolder(const fs::path& folder) {
     if (entry.path().filename().native().starts_with(".akin-")) fs::remove(entry, error);
   }
   return absl::OkStatus();
+}
+
+// A mistyped one must not become an empty library with a password in its name.
+bool LooksLikeAnAddress(const std::string& text) {
+  return text.starts_with("postgresql:") || text.starts_with("postgres:") ||
+         text.find(':') < text.rfind('@') + 1 ||
+         std::ranges::any_of(
+             std::array{"://", "postgresql//", "postgres//", "host=", "dbname=", "password="},
+             [&](const char* part) { return absl::StrContains(text, part); });
 }
 
 // Takes the first numbered place that no running server has, and gives the start of its names.
@@ -43,8 +53,8 @@ absl::StatusOr<Home> Home::Open(const std::string& database, const fs::path& cac
   const bool is_file = !IsPostgresUri(database);
   if (!is_file) {
     AKIN_ASSIGN_OR_RETURN(home.name, DescribePostgresUri(database));
-  } else if (database.find("://") != std::string::npos) {
-    return InvalidArgument("--db must be a file, or start with postgresql://");
+  } else if (std::error_code error; !fs::exists(database, error) && LooksLikeAnAddress(database)) {
+    return InvalidArgument("--db must be a file, or a URI that starts with postgresql://");
   }
   const auto open = [&]() -> absl::Status {
     AKIN_ASSIGN_OR_RETURN(home.catalogue, is_file ? OpenSqliteCatalogue(database, first_models)

@@ -24,8 +24,8 @@ absl::StatusOr<std::string> DescribePostgresUri(const std::string& uri) {
   if (options == nullptr ||
       (last_at != std::string::npos && last_at != uri.find_first_of("@/", uri.find("//") + 2))) {
     return InvalidArgument(
-        "--db is not a URI that libpq can read; in a user or password, write @ as %40, / as %2F "
-        "and % as %25");
+        "--db is not a URI that libpq can read. Check the names of its parameters, and in a user "
+        "or password write @ as %40, / as %2F and % as %25");
   }
   const std::string& ports = values["port"];
   return absl::StrCat(

@@ -33,7 +33,7 @@ std::string OnOneLine(absl::string_view message) {
 }
 
 absl::Status PostgresIsAway(absl::string_view message) {
-  return WithCause(absl::UnavailableError("PostgreSQL cannot be reached: " + OnOneLine(message)),
+  return WithCause(absl::UnavailableError("PostgreSQL cannot be used: " + OnOneLine(message)),
                    Cause::kCatalogueAway);
 }
 

@@ -26,7 +26,10 @@ absl::StatusOr<std::vector<IndexEntry>> ReadChunk(const EntryReader& reader, con
   }
   const auto id_of = [](const IndexEntry& entry) { return entry.facets.id; };
   if (!std::ranges::is_sorted(entries, {}, id_of)) std::ranges::sort(entries, {}, id_of);
-  entries.erase(std::ranges::unique(entries, {}, id_of).begin(), entries.end());
+  const auto are_one = [&](const IndexEntry& a, const IndexEntry& b) {
+    return id_of(a) == id_of(b);
+  };
+  entries.erase(std::unique(entries.begin(), entries.end(), are_one), entries.end());
   return entries;
 }
 

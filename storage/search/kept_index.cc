@@ -89,10 +89,10 @@ absl::StatusOr<KeptIndex::State> KeptIndex::Follow(const OpenReader& open,
   bool is_current = false;
   if (state.index == nullptr) {
     absl::StatusOr<State> saved = Load(open);
-    if (saved.ok()) state = *std::move(saved);
     if (std::error_code error;
         absl::IsDataLoss(saved.status()) && fs::remove(settings_.path, error))
       settings_.log(absl::StrCat("is built again: ", saved.status().message()));
+    if (saved.ok()) state = *std::move(saved);
   }
   if (state.index != nullptr) {
     AKIN_ASSIGN_OR_RETURN(is_current, CatchUp(open, state));
@@ -134,7 +134,7 @@ absl::Status KeptIndex::Reread(const OpenReader& open, std::span<const TrackId> 
 }
 
 absl::StatusOr<size_t> KeptIndex::Lag(const OpenReader& open, const IndexStamp& stamp) const {
-  if (stamp.maker != maker_) return DataLoss("it is not of this release and model");
+  if (stamp.maker != maker_) return DataLoss("it is cut short, or not of this release and model");
   Damage damage;
   AKIN_ASSIGN_OR_RETURN(const auto snapshot, open(damage));
   AKIN_ASSIGN_OR_RETURN(const auto ids, snapshot->ChangesSince(stamp.from));

@@ -48,7 +48,7 @@ def faiss_best(path: str) -> Job:
             if recall >= 0.99:
                 break
         milliseconds = median_milliseconds(query)
-        print(f"Faiss {kind} {setting}: recall {recall:.3f}, {milliseconds:.3f} ms", file=sys.stderr)
+        print(f"{kind} {setting}: recall {recall:.3f}, {milliseconds:.3f} ms", file=sys.stderr)
         return milliseconds if recall >= 0.99 else math.inf, query
 
     return min(map(tuned, kinds), key=lambda result: result[0])[1]

@@ -93,12 +93,12 @@ TEST_F(ClusterTest, WhilePostgresIsAwayCallsAndHealthSaySoAndNothingShowsThePass
   EXPECT_TRUE(IsHealthy(server->api().address()));
   postgres_.Crash();
   std::string shown = Execute({"akin-server", "--db", postgres_.Uri()}).err;
-  EXPECT_TRUE(Holds(shown, "PostgreSQL cannot be reached"));
+  EXPECT_TRUE(Holds(shown, "PostgreSQL cannot be used"));
   v1::AddRequest::Header header;
   header.mutable_source()->set_uri("song:1");
   for (const absl::Status& status : {server->api().Call(v1::GetInfoRequest()).status(),
                                      server->api().Upload(header, song).status()}) {
-    EXPECT_TRUE(Fails(status, absl::StatusCode::kUnavailable, "PostgreSQL cannot be reached"));
+    EXPECT_TRUE(Fails(status, absl::StatusCode::kUnavailable, "PostgreSQL cannot be used"));
     shown += status.ToString();
   }
   Await([&] { return !IsHealthy(server->api().address()); });
@@ -110,6 +110,19 @@ TEST_F(ClusterTest, WhilePostgresIsAwayCallsAndHealthSaySoAndNothingShowsThePass
   EXPECT_TRUE(Holds(shown, "password authentication failed"));
   EXPECT_FALSE(
       Holds(shown + server->Cli({"--json", "info"}).out + server->process().Log(), "hush"));
+}
+
+TEST(MistypedAddressTest, IsRefusedWithoutItsPassword) {
+  const std::string server = AKIN_BUILD "/bin/akin-server";
+  const TempFolder folder;
+  for (const char* address : {"postgresql:/me:hush@host/db", "postgresql//me:hush@host/db",
+                              "postgress://host", "me:hush@host", "host=a password=hush"}) {
+    const Outcome outcome =
+        Execute({"env", "-C", folder.path(), server, "--listen", "127.0.0.1:0", "--db", address});
+    EXPECT_TRUE(Holds(outcome.err, "starts with postgresql://")) << address;
+    EXPECT_FALSE(Holds(outcome.err, "hush"));
+  }
+  EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
 }
 
 TEST_F(ClusterTest, AServerThatIsTooOldForTheTablesStops) {

@@ -48,7 +48,7 @@ inline Sieve RandomSieve(Random& random) {
     if (random.Chance(0.2)) side->uri_prefixes = {"file:///1/"};
   }
   static const auto under = [] {
-    const auto sources = std::make_shared<SourceSet>();
+    auto sources = std::make_shared<SourceSet>();
     for (int64_t id = 1; id <= 100'000; id += 3) sources->Add(id);
     return sources;
   }();
