@@ -13,9 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr char kClient[] = AKIN_BUILD "/bin/akin";
-constexpr char kServer[] = AKIN_BUILD "/bin/akin-server";
-
 class AccessTest : public testing::Test {
  protected:
   AccessTest() { EXPECT_EQ(Execute({"akin-server", "init", keys_}).exit_status, 0); }

@@ -6,9 +6,6 @@
 namespace akin {
 namespace {
 
-constexpr char kClient[] = AKIN_BUILD "/bin/akin";
-constexpr char kServer[] = AKIN_BUILD "/bin/akin-server";
-
 Arguments operator+(Arguments first, const Arguments& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;

@@ -5,8 +5,6 @@
 namespace akin {
 namespace {
 
-constexpr char kClient[] = AKIN_BUILD "/bin/akin";
-
 namespace fs = std::filesystem;
 
 using PlacesTest = CollectionTest;

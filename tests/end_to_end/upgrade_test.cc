@@ -9,8 +9,7 @@
 namespace akin {
 namespace {
 
-constexpr int kTracks = 9000;
-constexpr char kServer[] = AKIN_BUILD "/bin/akin-server";
+constexpr int kOldTracks = 9000;
 
 // A library of schema 2 that takes several steps to bring up to date.
 class UpgradeTest : public testing::Test {
@@ -20,7 +19,7 @@ class UpgradeTest : public testing::Test {
              ->RunScript(absl::StrCat(R"sql(
         CREATE TEMP TABLE more AS WITH RECURSIVE ids(n) AS
             (SELECT 7 UNION ALL SELECT n + 1 FROM ids WHERE n <= )sql",
-                                      kTracks, R"sql() SELECT n FROM ids;
+                                      kOldTracks, R"sql() SELECT n FROM ids;
         INSERT INTO sources SELECT 100 + n, 'test:' || n, 'frozen', 'stamp', randomblob(16), '' FROM more;
         INSERT INTO tracks SELECT n, 100 + n, 0, 0, duration_seconds, n, 'title ' || n || '.', artist, album,
             genre, year, NULL, 'edit ' || n, NULL, NULL, NULL, predicted_genre, prediction, fingerprint
@@ -33,12 +32,12 @@ class UpgradeTest : public testing::Test {
   // As far as it has come: -1 before the tables have changed, and then the tracks that are done.
   int64_t Progress() const {
     const auto done = Must(Database::Open(database_))->QueryInt("SELECT after_id FROM unchecked");
-    return done.ok() ? done->value_or(kTracks) : -1;
+    return done.ok() ? done->value_or(kOldTracks) : -1;
   }
 
   static void ExpectWhole(const TestServer& server) {
     const std::vector<v1::Track> tracks = server.List();
-    ASSERT_EQ(tracks.size(), kTracks);
+    ASSERT_EQ(tracks.size(), kOldTracks);
     EXPECT_EQ(tracks.front().artist(), "Édith");
     for (const v1::Track& track : std::span(tracks).subspan(5))
       ASSERT_EQ(track.artist(), absl::StrCat("edit ", track.id()));
@@ -53,7 +52,7 @@ class UpgradeTest : public testing::Test {
 
 TEST_F(UpgradeTest, KillsInTheMiddleLoseNothingAndTheOldRowsGetChecksums) {
   int kills = 0;
-  for (int64_t done = Progress(); done < kTracks / 2; done = Progress(), ++kills) {
+  for (int64_t done = Progress(); done < kOldTracks / 2; done = Progress(), ++kills) {
     Process server(command_);
     Await([&] { return Progress() > done; });
     server.Stop(SIGKILL);
@@ -89,11 +88,11 @@ TEST_F(UpgradeTest, AFullDiskAtAnyPointLosesNothing) {
     const Outcome list =
         Execute({"akin", "--json", "--server", server.AwaitLine("listening on "), "list"});
     EXPECT_EQ(list.exit_status, 0);
-    EXPECT_EQ(list.Lines().size(), kTracks);
+    EXPECT_EQ(list.Lines().size(), kOldTracks);
   }
   EXPECT_EQ(Progress(), 0);
   ExpectWhole(TestServer(database_));
-  EXPECT_EQ(Progress(), kTracks);
+  EXPECT_EQ(Progress(), kOldTracks);
 }
 
 TEST_F(UpgradeTest, ADamagedPageCostsOnlyItsOwnTracks) {
@@ -103,8 +102,8 @@ TEST_F(UpgradeTest, ADamagedPageCostsOnlyItsOwnTracks) {
   const Outcome list = TestServer(database_).Cli({"--json", "list"});
   EXPECT_EQ(list.exit_status, 1);
   EXPECT_TRUE(Holds(list.err, "the library is damaged (tracks "));
-  EXPECT_GT(list.Lines().size(), kTracks - 40);
-  EXPECT_EQ(Progress(), kTracks);
+  EXPECT_GT(list.Lines().size(), kOldTracks - 40);
+  EXPECT_EQ(Progress(), kOldTracks);
 }
 
 TEST(OldSurveyTest, TheNextAddCorrectsLengthsAndHearsAgainOnlyWhatWasMisheard) {

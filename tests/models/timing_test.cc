@@ -15,7 +15,7 @@ constexpr double kToleranceSeconds = 0.05;
 
 // Clicks over a quiet tone. The gaps between them all differ, so a few seconds fit in only one
 // place, and each click makes Vorbis change its block size.
-Samples Clicks(double seconds) {
+Samples UnevenClicks(double seconds) {
   Samples samples = Scaled(Tone(200, seconds), 0.02F);
   for (size_t at = 5000, gap = 9000; at + 20 < samples.size(); at += gap, gap += 23) {
     std::fill_n(samples.begin() + at, 20, 0.9F);
@@ -101,7 +101,7 @@ class TimingTest : public testing::Test {
   TempFolder folder_;
 };
 
-struct Format {
+struct TimedFormat {
   const char* name;
   const char* file;
   Arguments options;
@@ -109,10 +109,10 @@ struct Format {
   bool is_counted = true;
 };
 
-class FormatTimingTest : public TimingTest, public testing::WithParamInterface<Format> {};
+class FormatTimingTest : public TimingTest, public testing::WithParamInterface<TimedFormat> {};
 
 TEST_P(FormatTimingTest, LengthAndPositionsAreThoseOfAFullDecode) {
-  const std::string path = Encode(Clicks(100), GetParam().file, GetParam().options);
+  const std::string path = Encode(UnevenClicks(100), GetParam().file, GetParam().options);
   ExpectTimesOfAFullDecode(path);
   if (GetParam().is_counted) {
     EXPECT_LT(Hear(path, {{90, 92}}).work * 4, Hear(path, {{0, 60}}).work);
@@ -122,28 +122,28 @@ TEST_P(FormatTimingTest, LengthAndPositionsAreThoseOfAFullDecode) {
 INSTANTIATE_TEST_SUITE_P(
     Formats, FormatTimingTest,
     testing::Values(
-        Format{"Vorbis", "a.ogg", {"-ar", "44100"}},
-        Format{"VorbisInWebm", "a.webm", {"-c:a", "libvorbis"}},
-        Format{"ShortOpusFramesInWebm",
-               "a.webm",
-               {"-c:a", "libopus", "-frame_duration", "2.5", "-compression_level", "0"}},
-        Format{"VariableMp3WithALongDelay", "a.mp3", {"-ar", "8000", "-q:a", "5"}},
-        Format{"Mp3InFlv", "a.flv", {"-c:a", "libmp3lame"}},
-        Format{"AacWithALongDelay", "a.m4a", {"-ar", "8000"}},
-        Format{"AacInMatroska", "a.mka", {"-c:a", "aac", "-aac_coder", "fast"}},
-        Format{"FlacInMatroska", "a.mka", {"-c:a", "flac", "-frame_size", "1000"}},
-        Format{"PcmInAsf", "a.asf", {"-c:a", "pcm_s16le"}},
-        Format{"Ac3InATransportStream", "a.ts", {"-c:a", "ac3", "-ar", "44100"}},
-        Format{"Alac", "a.m4a", {"-c:a", "alac", "-frame_size", "1000"}},
-        Format{"AlacInMatroska", "a.mka", {"-c:a", "alac"}, false},
-        Format{"Wma", "a.wma", {"-ar", "44100", "-b:a", "48k"}, false},
-        Format{"WmaInWav", "a.wav", {"-c:a", "wmav2", "-ar", "44100", "-b:a", "48k"}, false},
-        Format{"AdpcmInAvi", "a.avi", {"-c:a", "adpcm_ms"}, false},
-        Format{"Nellymoser", "a.flv", {"-c:a", "nellymoser"}, false}),
+        TimedFormat{"Vorbis", "a.ogg", {"-ar", "44100"}},
+        TimedFormat{"VorbisInWebm", "a.webm", {"-c:a", "libvorbis"}},
+        TimedFormat{"ShortOpusFramesInWebm",
+                    "a.webm",
+                    {"-c:a", "libopus", "-frame_duration", "2.5", "-compression_level", "0"}},
+        TimedFormat{"VariableMp3WithALongDelay", "a.mp3", {"-ar", "8000", "-q:a", "5"}},
+        TimedFormat{"Mp3InFlv", "a.flv", {"-c:a", "libmp3lame"}},
+        TimedFormat{"AacWithALongDelay", "a.m4a", {"-ar", "8000"}},
+        TimedFormat{"AacInMatroska", "a.mka", {"-c:a", "aac", "-aac_coder", "fast"}},
+        TimedFormat{"FlacInMatroska", "a.mka", {"-c:a", "flac", "-frame_size", "1000"}},
+        TimedFormat{"PcmInAsf", "a.asf", {"-c:a", "pcm_s16le"}},
+        TimedFormat{"Ac3InATransportStream", "a.ts", {"-c:a", "ac3", "-ar", "44100"}},
+        TimedFormat{"Alac", "a.m4a", {"-c:a", "alac", "-frame_size", "1000"}},
+        TimedFormat{"AlacInMatroska", "a.mka", {"-c:a", "alac"}, false},
+        TimedFormat{"Wma", "a.wma", {"-ar", "44100", "-b:a", "48k"}, false},
+        TimedFormat{"WmaInWav", "a.wav", {"-c:a", "wmav2", "-ar", "44100", "-b:a", "48k"}, false},
+        TimedFormat{"AdpcmInAvi", "a.avi", {"-c:a", "adpcm_ms"}, false},
+        TimedFormat{"Nellymoser", "a.flv", {"-c:a", "nellymoser"}, false}),
     [](const auto& test) { return test.param.name; });
 
 TEST_F(TimingTest, JoinedFiles) {
-  const Samples clicks = Clicks(30);
+  const Samples clicks = UnevenClicks(30);
   for (const char* name : {"a.mp3", "a.aac", "a.flac", "a.opus"}) {
     SCOPED_TRACE(name);
     std::string bytes;
@@ -157,12 +157,12 @@ TEST_F(TimingTest, JoinedFiles) {
 }
 
 TEST_F(TimingTest, AFileCutOffInALongPacket) {
-  const std::string bytes = Contents(Encode(Clicks(70), "a.flac", {"-frame_size", "16000"}));
+  const std::string bytes = Contents(Encode(UnevenClicks(70), "a.flac", {"-frame_size", "16000"}));
   ExpectTimesOfAFullDecode(folder_.Write("cut", bytes.substr(0, bytes.size() * 9 / 10)));
 }
 
 TEST_F(TimingTest, AnEditListThatHidesTheStart) {
-  const std::string whole = Encode(Clicks(70), "whole.m4a", {"-ar", "8000"});
+  const std::string whole = Encode(UnevenClicks(70), "whole.m4a", {"-ar", "8000"});
   ExpectTimesOfAFullDecode(
       Ffmpeg({"-itsoffset", "-3.3", "-i", whole, "-c", "copy", folder_ / "edited.m4a"}));
 }

@@ -13,6 +13,10 @@ namespace akin {
 
 using Arguments = std::vector<std::string>;
 
+// For commands that start them in turn.
+inline constexpr char kClient[] = AKIN_BUILD "/bin/akin";
+inline constexpr char kServer[] = AKIN_BUILD "/bin/akin-server";
+
 struct Outcome {
   int exit_status = 0;  // 128 + the signal, if one ended it.
   std::string out;
