@@ -40,7 +40,9 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   std::string origin = akin::HostName();
   bool json = false;
   akin::AddConnection(app, server);
-  app.add_option("--origin", origin, "This machine's name in the library")->envname("AKIN_ORIGIN");
+  const CLI::Option* chosen =
+      app.add_option("--origin", origin, "This machine's name in the library")
+          ->envname("AKIN_ORIGIN");
   app.add_flag("--json", json, "Print one JSON object a line");
   std::vector columns = {&akin::kBpm, &akin::kMusicalKey, &akin::kMood};
   AddColumns(app, columns);
@@ -54,7 +56,9 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   server.shared_folders = *shared_folders;
   const absl::StatusOr<akin::Connection> connection = akin::Connection::Create(server);
   if (!connection.ok()) return akin::ExitStatus(app, connection.status());
-  const absl::Status status = action({*connection, akin::ToValidUtf8(origin), json, columns});
+  origin = akin::ToValidUtf8(origin);
+  const absl::Status status =
+      action({*connection, origin, json, columns, chosen->empty() ? "" : origin});
   const int exit_status = akin::ExitStatus(app, status);
   const std::vector<std::string> damage = connection->TakeDamage();
   for (const std::string& text : damage) akin::Remark("akin: " + text);

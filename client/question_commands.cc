@@ -29,7 +29,7 @@ void AddReports(CLI::App& app, Action& action) {
   auto [info, shown] = AddCommand(
       app, action, {"info", "Show the server and its models, or some tracks", {"", "17 song.mp3"}},
       RunInfo);
-  info.add_option("TRACK", shown, "Track ids, files or folders")->default_str("");
+  info.add_option("TRACK", shown, "Track ids, URIs, files or folders")->default_str("");
 
   auto [duplicates, among] = AddCommand(
       app, action,
@@ -39,11 +39,12 @@ void AddReports(CLI::App& app, Action& action) {
 }
 
 void AddExport(CLI::App& app, Action& action) {
-  auto [command, options] = AddCommand(app, action,
-                                       {"export",
-                                        "Write tracks and descriptors",
-                                        {"-o tracks.csv", "-o vectors.npy --descriptor default"}},
-                                       RunExport);
+  auto [command, options] = AddCommand(
+      app, action,
+      {"export",
+       "Write tracks, descriptors or neighbours",
+       {"-o tracks.csv", "-o vectors.npy --inner-product", "-o neighbours.csv --neighbours 20"}},
+      RunExport);
   command.add_option("-o,--output", options.file, "The file to write (default: standard output)")
       ->check(IsNotAudio);
   const std::map<std::string, ExportFormat> formats = {{"csv", ExportFormat::kCsv},
@@ -56,6 +57,15 @@ void AddExport(CLI::App& app, Action& action) {
                                                                  DescriptorNames().end());
   AddChoice(command, "--descriptor", options.kind, kinds,
             "Include this descriptor; npy always has one");
+  CLI::Option* plain =
+      command.add_flag("--inner-product", options.for_inner_product,
+                       "Descriptors with one more value, whose inner product ranks as akin does");
+  command
+      .add_option("-k,--neighbours", options.neighbour_count,
+                  "So many neighbours of each track, among those that pass the filters")
+      ->check(CLI::Range(1, kMaxNeighbours))
+      ->default_str("")
+      ->excludes(plain);
   AddFilter(command, options.filter);
   command.parse_complete_callback([&app, format, formats, &chosen = options] {
     const std::string extension = FoldName(chosen.file.extension().string());
@@ -71,17 +81,23 @@ void AddExport(CLI::App& app, Action& action) {
                                  "akin exports no " + extension + "; name it .csv, .jsonl or .npy");
     if (chosen.format == ExportFormat::kNpy && chosen.file.empty())
       throw CLI::RequiredError("--output");
+    if (chosen.format == ExportFormat::kNpy && chosen.neighbour_count > 0)
+      throw CLI::ValidationError("--neighbours", "they are written as .csv or .jsonl");
   });
 }
 
-constexpr char kSeedHelp[] = "Files, track ids, or words of a title and artist in quotes";
+constexpr char kSeedHelp[] = "Files, track ids, URIs, or words of a title and artist in quotes";
 constexpr char kGroupsHelp[] =
-    "Files, track ids, words in quotes, folders, M3U playlists, album:NAME or artist:NAME";
+    "Files, track ids, URIs, words in quotes, folders, M3U playlists, album:NAME or artist:NAME";
+
+void AddUnlike(CLI::App& command, SearchOptions& search) {
+  command.add_option("--unlike", search.unlike, "A seed to steer away from")
+      ->allow_extra_args(false);
+}
 
 void AddSeeds(CLI::App& command, SearchOptions& search) {
   command.add_option("SEED", search.seeds, kGroupsHelp)->required();
-  command.add_option("--unlike", search.unlike, "A seed to steer away from")
-      ->allow_extra_args(false);
+  AddUnlike(command, search);
   command
       .add_option("--avoid", search.avoid, "A seed to leave out, such as a list of what was played")
       ->allow_extra_args(false);
@@ -213,6 +229,7 @@ void AddPlaylists(CLI::App& app, Action& action) {
   path.add_option("FROM_AND_TO", way.search.seeds, kSeedHelp)->required()->expected(2);
   AddCount(path, "-k,--count", way.search.k, 2, 100,
            "How many tracks, with both ends (default: 12)");
+  AddUnlike(path, way.search);
   AddListOutput(path, way.output);
   AddSearch(path, way.search);
 }

@@ -11,20 +11,28 @@ std::string IsEncoding(const std::string& name) {
 }
 
 void AddScanning(CLI::App& app, Action& action) {
-  auto [add, adding] = AddCommand(app, action,
-                                  {"add",
-                                   "Add music, or bring it up to date",
-                                   {"~/Music", "~/Music --prune --quiet --exclude Podcasts",
-                                    "~/Music/Russian --cue-encoding windows-1251"}},
-                                  RunAdd);
-  add.add_option("PATH", adding.paths, "Files or folders")->required();
+  auto [add, adding] =
+      AddCommand(app, action,
+                 {"add",
+                  "Add music, or bring it up to date",
+                  {"~/Music", "~/Music --prune --quiet --exclude Podcasts",
+                   "~/Music/Russian --cue-encoding windows-1251", "--manifest catalogue.csv"}},
+                 RunAdd);
+  CLI::Option* paths = add.add_option("PATH", adding.paths, "Files or folders")->default_str("");
+  add.add_option("--manifest", adding.manifest,
+                 "A table of files to add, with the columns path, uri, tags and label:NAME");
+  add.parse_complete_callback([&chosen = adding] {
+    if (chosen.paths.empty() && chosen.manifest.empty()) throw CLI::RequiredError("PATH");
+  });
   add.add_flag("--prune", adding.prune,
-               "Set tracks whose files are gone from these folders aside, as missing");
+               "Set tracks whose files are gone from these folders aside, as missing")
+      ->needs(paths);
   add.add_flag("--dry-run", adding.dry_run, "Only say what would be uploaded or go missing");
   add.add_flag("--retry", adding.retry, "Try the files that were refused before, though unchanged");
   add.add_flag("--again", adding.again,
                "Send every file, though unchanged, to mend damaged tracks");
-  add.add_option("--labels", adding.labels, "A CSV whose tags replace the files' own");
+  add.add_option("--labels", adding.labels, "A CSV whose tags replace the files' own")
+      ->needs(paths);
   add.add_option("--exclude", adding.excluded,
                  "A pattern to pass over, in later scans too: see `akin exclude`")
       ->allow_extra_args(false)
@@ -45,7 +53,7 @@ void AddScanning(CLI::App& app, Action& action) {
                                        "Forget tracks, with their ids and edits; files stay",
                                        {"17 ~/Music/Old", "--missing"}},
                                       RunRemove);
-  remove.add_option("TRACK", removed.tracks, "Track ids, files or folders")->default_str("");
+  remove.add_option("TRACK", removed.tracks, "Track ids, URIs, files or folders")->default_str("");
   remove.add_flag("--missing", removed.missing,
                   "Only missing tracks; without a TRACK, all that this machine added");
   remove.require_option(1, 0);
@@ -126,13 +134,15 @@ void AddPlaces(CLI::App& app, Action& action) {
 }
 
 void AddTag(CLI::App& app, Action& action) {
-  auto [command, options] = AddCommand(app, action,
-                                       {"tag",
-                                        "Edit tags in the library; files stay",
-                                        {"17 --artist \"Nina Simone\" --year 1965",
-                                         "~/Music/Bach --genre Baroque", "--labels tracks.csv"}},
-                                       RunTag);
-  CLI::Option* tracks = command.add_option("TRACK", options.tracks, "Track ids, files or folders");
+  auto [command, options] =
+      AddCommand(app, action,
+                 {"tag",
+                  "Edit tags in the library; files stay",
+                  {"17 --artist \"Nina Simone\" --year 1965", "~/Music/Bach --genre Baroque",
+                   "shop:17 --label region=de", "--labels tracks.csv"}},
+                 RunTag);
+  CLI::Option* tracks =
+      command.add_option("TRACK", options.tracks, "Track ids, URIs, files or folders");
   CLI::App& changes = *command.add_option_group("Changes")->require_option(1, 0);
   for (const Attribute& tag : kAttributes) {
     if (tag.source != Attribute::kTag) continue;
@@ -147,6 +157,19 @@ void AddTag(CLI::App& app, Action& action) {
     changes.add_option_function<std::string>(flag, set)->needs(tracks)->type_name(
         tag.is_number() ? "NUMBER" : "TEXT");
   }
+  AddRepeatable(changes, "--label", "A label of your own; an empty value removes it",
+                [&labels = options.label_changes](const std::string& text) {
+                  const size_t equals = text.find('=');
+                  const absl::Status status =
+                      equals == std::string::npos
+                          ? InvalidArgument("it needs NAME=VALUE")
+                          : SetLabelChange(text.substr(0, equals), text.substr(equals + 1), labels);
+                  if (!status.ok())
+                    throw CLI::ValidationError("--label", std::string(status.message()));
+                })
+      ->needs(tracks)
+      ->type_name("NAME=VALUE");
+  changes.add_flag("--clear-labels", options.clear_labels, "Remove every label")->needs(tracks);
   changes.add_flag("--reset", options.reset, "Go back to the file's own tags")->needs(tracks);
   changes
       .add_option("--labels", options.labels,

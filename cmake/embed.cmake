@@ -1,4 +1,4 @@
-# Run as a script: writes OUTPUT, a C++ source that holds the files of FOLDER for page_files.h.
+# Run as a script: writes OUTPUT, a C++ source whose FUNCTION gives the files of FOLDER by name.
 file(GLOB names RELATIVE ${FOLDER} ${FOLDER}/*)
 set(entries "")
 foreach(name IN LISTS names)
@@ -6,10 +6,13 @@ foreach(name IN LISTS names)
   string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${hex}")
   string(APPEND entries "{\"${name}\", \"${escaped}\"sv},\n")
 endforeach()
-file(WRITE ${OUTPUT} "#include \"client/ui/page_files.h\"
+file(WRITE ${OUTPUT} "#include <map>
+#include <string>
 using namespace std::string_view_literals;
-const std::map<std::string, std::string_view>& akin::PageFiles() {
+namespace akin {
+const std::map<std::string, std::string_view>& ${FUNCTION}() {
   static const std::map<std::string, std::string_view> kFiles = {${entries}};
   return kFiles;
+}
 }
 ")

@@ -6,6 +6,7 @@ string(REPLACE "," ";" libraries "${LIBRARIES}")
 
 # The libraries that must stay where they are, each after the start of its headers' names.
 set(confined
+    "boost/=Boost::headers"
     "grpc|akin/v1/akin.grpc=PkgConfig::grpc"
     "libavcodec|libavformat|libswresample|models/audio/ffmpeg=PkgConfig::ffmpeg"
     "libpq-fe=PkgConfig::libpq"

@@ -21,4 +21,9 @@ bool HasCause(const absl::Status& status, Cause cause) {
   return status.GetPayload(kPayloadType) == PayloadOf(cause);
 }
 
+absl::Status Overloaded() {
+  return WithCause(absl::ResourceExhaustedError("the server is busy; try again shortly"),
+                   Cause::kOverloaded);
+}
+
 }  // namespace akin

@@ -20,4 +20,7 @@ enum class Cause {
 absl::Status WithCause(absl::Status status, Cause cause);
 bool HasCause(const absl::Status& status, Cause cause);
 
+// The refusal of a call that has done nothing, and may be sent again.
+absl::Status Overloaded();
+
 }  // namespace akin

@@ -19,7 +19,7 @@ using Row = std::vector<std::string>;
 
 constexpr size_t kMaxFileBytes = 256 << 20;
 constexpr size_t kHeaderSearchBytes = 64 << 10;
-constexpr size_t kMaxCellBytes = 4096;
+constexpr size_t kMaxCellBytes = 64 << 10;
 
 std::vector<Row> ParseRows(absl::string_view text, char separator) {
   struct State {
@@ -47,11 +47,16 @@ std::vector<Row> ParseRows(absl::string_view text, char separator) {
 // Column numbers by heading.
 using Columns = std::multimap<std::string, size_t>;
 
+bool HasPrefix(const FileColumns& wanted, const std::string& heading) {
+  return !wanted.prefix.empty() && heading.starts_with(wanted.prefix);
+}
+
 Columns KnownColumns(const Row& row, const FileColumns& wanted) {
   Columns columns;
   for (size_t c = 0; c < row.size(); ++c) {
     const std::string name = FoldName(row[c]);
-    if (std::ranges::count(wanted.keys, name) + std::ranges::count(wanted.headings, name) > 0)
+    if (std::ranges::count(wanted.keys, name) + std::ranges::count(wanted.headings, name) > 0 ||
+        HasPrefix(wanted, name))
       columns.emplace(name, c);
   }
   return columns;
@@ -63,7 +68,9 @@ std::vector<Row>::const_iterator FindHeader(const std::vector<Row>& rows,
     const Columns columns = KnownColumns(row, wanted);
     const auto is_there = [&](const std::string& heading) { return columns.contains(heading); };
     return std::ranges::any_of(wanted.keys, is_there) &&
-           (!wanted.needs_one || std::ranges::any_of(wanted.headings, is_there));
+           (!wanted.needs_one || std::ranges::any_of(wanted.headings, is_there) ||
+            std::ranges::any_of(columns,
+                                [&](const auto& each) { return HasPrefix(wanted, each.first); }));
   });
 }
 
@@ -94,6 +101,10 @@ absl::Status VisitRows(const std::vector<Row>& rows, const FileColumns& wanted,
   for (const auto& [name, column] : columns) {
     if (columns.count(name) > 1) return InvalidArgument("two columns are named ", name);
   }
+  for (const std::string& heading : *header) {
+    const std::string name = FoldName(heading);
+    if (wanted.note_other && !name.empty() && !columns.contains(name)) wanted.note_other(name);
+  }
   const auto visit_row = [&](const Row& row, size_t number) -> absl::Status {
     FileRow file{number, {}, {}};
     AKIN_RETURN_IF_ERROR(ReadCells(row, *header, columns, file.cells));
@@ -106,7 +117,9 @@ absl::Status VisitRows(const std::vector<Row>& rows, const FileColumns& wanted,
       continue;
     }
     const size_t number = row - rows.begin() + 1;
-    AKIN_RETURN_IF_ERROR(WithContext(visit_row(*row, number), absl::StrCat("row ", number)));
+    absl::Status status = WithContext(visit_row(*row, number), absl::StrCat("row ", number));
+    if (!status.ok() && !wanted.note_bad_row) return status;
+    if (!status.ok()) wanted.note_bad_row(status);
     has_rows = true;
   }
   return has_rows ? absl::OkStatus() : InvalidArgument("no rows below the header");

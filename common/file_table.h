@@ -25,6 +25,12 @@ struct FileColumns {
   bool needs_one = false;
   // Those that say what a row is about. The header must have one.
   std::vector<std::string> keys = {"path"};
+  // If it is not empty, the columns whose headings start so are wanted too.
+  std::string prefix = {};
+  // Is told the heading of each column that is not wanted.
+  std::function<void(const std::string&)> note_other = {};
+  // If it is set, a row's failure goes to it, and the other rows are still read.
+  std::function<void(const absl::Status&)> note_bad_row = {};
 };
 
 // Reads a table in UTF-8, or any form of Unicode with a byte order mark. Commas, semicolons, tabs

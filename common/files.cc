@@ -141,4 +141,8 @@ absl::StatusOr<std::string> ReadSecretFile(const std::filesystem::path& path) {
   return ReadFile(path, 1 << 20);
 }
 
+std::filesystem::path PathOfOpenFile(const UniqueFd& file) {
+  return absl::StrCat("/proc/self/fd/", file.get());
+}
+
 }  // namespace akin

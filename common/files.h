@@ -50,6 +50,9 @@ absl::StatusOr<UniqueFd> OpenForReading(const std::filesystem::path& path);
 // A file in `folder` with no name, which vanishes when closed, even after a crash.
 absl::StatusOr<UniqueFd> CreateUnlinkedFile(const std::filesystem::path& folder);
 
+// A name for the very file that `file` has open, whatever has happened to its path since.
+std::filesystem::path PathOfOpenFile(const UniqueFd& file);
+
 // A private file in `folder` that is removed with this object. Its name starts with ".akin-".
 class TemporaryFile {
  public:

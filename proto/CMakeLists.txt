@@ -26,6 +26,15 @@ add_custom_command(
   DEPENDS akin/v1/akin.proto ${PROJECT_SOURCE_DIR}/cmake/calls.cmake)
 target_sources(akin_api_proto PRIVATE ${generated}/akin/v1/akin.calls.h)
 
+set(described ${CMAKE_CURRENT_BINARY_DIR}/described)
+file(MAKE_DIRECTORY ${described})
+add_custom_command(
+  OUTPUT ${described}/akin.desc
+  COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR} --include_source_info
+          --descriptor_set_out=${described}/akin.desc akin/v1/akin.proto
+  DEPENDS akin/v1/akin.proto)
+akin_embed(akin_api_files ApiFiles ${described} ${described}/akin.desc)
+
 # Only tests use gRPC's stubs, to call the server as other programs do.
 akin_proto(akin_api_grpc akin grpc.pb --grpc_out=${generated}
            --plugin=protoc-gen-grpc=${GRPC_CPP_PLUGIN})

@@ -8,8 +8,8 @@ akin_folder(server/library USES storage/search storage/postgres
 akin_folder(server/ingest USES server/library)
 akin_folder(server/queries USES server/library)
 akin_folder(server/upkeep USES server/library)
-akin_folder(server/edge USES server/decoder server/ingest server/queries server/upkeep
-            PRIVATE PkgConfig::grpc ${GRPC_REFLECTION_LIBRARY} OpenSSL::Crypto PkgConfig::httplib
-                    PkgConfig::prometheus spdlog::spdlog)
+akin_folder(server/edge USES common/http server/decoder server/ingest server/queries server/upkeep
+            PRIVATE akin_api_files PkgConfig::grpc ${GRPC_REFLECTION_LIBRARY} OpenSSL::Crypto
+                    nlohmann_json::nlohmann_json PkgConfig::prometheus spdlog::spdlog)
 akin_folder(server PROGRAM akin-server USES server/edge PUBLIC CLI11::CLI11)
 add_dependencies(akin-server akin-decoder)

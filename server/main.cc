@@ -1,4 +1,4 @@
-// akin-server: serves one library over gRPC.
+// akin-server: serves one library over gRPC and HTTP.
 
 #include <cstdlib>
 
@@ -53,6 +53,12 @@ void AddFlags(CLI::App& app, ServerOptions& options) {
       "A folder of *.akin models for a new library; other roles take the shipped ones");
   group = "Network";
   add("listen", options.listen, "HOST:PORT; port 0 takes a free one");
+  add("http", options.http, "HOST:PORT for the same calls as JSON over HTTP (default: none)");
+  add("allow-origin", options.allowed_origins,
+      "Sites whose pages may call over HTTP, such as https://example.org; commas part several")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->default_str("");
   add("metrics", options.metrics, "HOST:PORT for Prometheus metrics (default: none)");
   add("tls-cert", options.certificate, "The server's certificate chain, in PEM");
   add("tls-key", options.key, "Its private key, in PEM");
@@ -91,7 +97,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   options.database = akin::OwnFolder("XDG_DATA_HOME", ".local/share") / "library.db";
   options.cache = akin::OwnFolder("XDG_CACHE_HOME", ".cache");
   options.listen = akin::kDefaultAddress;
-  CLI::App app("Serves music similarity and genre over gRPC.", "akin-server");
+  CLI::App app("Serves music similarity and genre over gRPC and HTTP.", "akin-server");
   app.option_defaults()->always_capture_default();
   akin::AddFlags(app, options);
 

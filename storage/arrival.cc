@@ -23,7 +23,8 @@ class Placement {
   const SourceName& name() const { return arrival_.source.name; }
   bool IsHere(const Candidate& candidate) const { return candidate.source.name == name(); }
 
-  TagEdits SharedEdits() const {
+  // What a new track starts as.
+  Track WithSharedEdits() const {
     const bool is_replaced = std::ranges::any_of(
         succession_.candidates,
         [&](const Candidate& each) { return each.is_taken && IsHere(each) && each.is_of_latest; });
@@ -37,20 +38,24 @@ class Placement {
       }
       if (!earlier.empty()) break;
     }
-    TagEdits shared;
+    Track shared;
     for (const Attribute& tag : kAttributes) {
       const auto agrees = [&](const Track* each) {
         return each->edits[tag] == earlier.front()->edits[tag];
       };
       if (!tag.is_of_one_song && !earlier.empty() && std::ranges::all_of(earlier, agrees))
-        shared[tag] = earlier.front()->edits[tag];
+        shared.edits[tag] = earlier.front()->edits[tag];
     }
+    if (!earlier.empty()) shared.labels = earlier.front()->labels;
+    std::erase_if(shared.labels, [&](const auto& label) {
+      return std::ranges::any_of(
+          earlier, [&](const Track* each) { return std::ranges::count(each->labels, label) == 0; });
+    });
     return shared;
   }
 
-  std::vector<Track> ArrivingTracks() const {
-    Track fresh;
-    fresh.edits = SharedEdits();
+  absl::StatusOr<std::vector<Track>> ArrivingTracks() const {
+    const Track fresh = WithSharedEdits();
     // The file is cut as it once was, so tracks return in the place of others.
     const bool is_recut =
         std::ranges::any_of(succession_.candidates,
@@ -68,6 +73,8 @@ class Placement {
       for (const Attribute& tag : kAttributes) {
         if (is_recut && !track.edits[tag]) track.edits[tag] = fresh.edits[tag];
       }
+      if (is_recut) track.labels.insert(fresh.labels.begin(), fresh.labels.end());
+      AKIN_RETURN_IF_ERROR(ApplyLabels(arrival_.labels, track.labels));
       track.number = arriving.number;
       track.start_seconds = arriving.start_seconds;
       track.recording = arriving.recording;
@@ -105,7 +112,7 @@ class Placement {
   }
 
   absl::Status Store() {
-    std::vector<Track> tracks = ArrivingTracks();
+    AKIN_ASSIGN_OR_RETURN(std::vector<Track> tracks, ArrivingTracks());
     std::vector<Track> displaced;
     for (const Candidate& old : succession_.candidates) {
       AKIN_RETURN_IF_ERROR(RememberEarlierAudio(old));

@@ -27,6 +27,7 @@ struct Arrival {
   std::vector<std::string> moved_from;
   std::string displaced_uri;
   bool follow_audio = false;
+  TrackLabels labels = {};
 };
 
 struct Placed {
@@ -48,8 +49,8 @@ struct Placed {
 //  tracks.
 //     Of several there, only one whose URI differs in nothing but its extension is certain enough;
 //  4. that of its number in this file, unless something shows it to be another song.
-// The tracks that are left over go missing. New ones inherit the edits that all the earlier tracks
-// of the same audio shared.
+// The tracks that are left over go missing. New ones inherit the edits and labels that all the
+// earlier tracks of the same audio shared.
 absl::StatusOr<Placed> PutSource(CatalogueWriter& catalogue, const Arrival& arrival);
 
 // Whether PutSource would give it a loose track.

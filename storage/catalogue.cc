@@ -14,6 +14,15 @@ absl::StatusOr<std::vector<Track>> CatalogueReader::PresentTracksOf(const Source
   return tracks;
 }
 
+absl::StatusOr<SourceName> CatalogueReader::Completed(SourceName name) const {
+  if (!name.origin.empty()) return name;
+  AKIN_ASSIGN_OR_RETURN(const std::vector<std::string> origins, OriginsOf(name.uri));
+  if (!origins.empty()) name.origin = origins.front();
+  if (origins.size() < 2 || name.origin.empty()) return name;
+  return InvalidArgument("several origins have this URI, such as \"", origins[0], "\" and \"",
+                         origins[1], "\"; name one");
+}
+
 absl::StatusOr<Analysis> CatalogueReader::GetAnalysis(TrackId id, const Analyser& analyser,
                                                       Stage stage) const {
   Analysis analysis;

@@ -108,6 +108,11 @@ class CatalogueReader {
   virtual absl::StatusOr<std::string> ScanRules(const std::string& origin) const = 0;
   // That have a source or rules.
   virtual absl::StatusOr<std::vector<std::string>> Origins() const = 0;
+  // Up to two of those that have tracks at this URI, in order.
+  virtual absl::StatusOr<std::vector<std::string>> OriginsOf(const std::string& uri) const = 0;
+  // What a name means in place of an id: with an empty origin, it may be of the only one that has
+  // its URI. INVALID_ARGUMENT if several have.
+  absl::StatusOr<SourceName> Completed(SourceName name) const;
   // Of any origin.
   virtual absl::StatusOr<std::vector<int64_t>> SourceIdsUnder(
       const std::string& uri_prefix) const = 0;

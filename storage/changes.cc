@@ -5,8 +5,10 @@ namespace {
 
 absl::StatusOr<std::vector<Track>> TargetsOf(const CatalogueReader& catalogue,
                                              const TrackEdit& edit) {
-  if (const auto* name = std::get_if<SourceName>(&edit.target))
-    return catalogue.PresentTracksOf(*name);
+  if (const auto* name = std::get_if<SourceName>(&edit.target)) {
+    AKIN_ASSIGN_OR_RETURN(const SourceName whole, catalogue.Completed(*name));
+    return catalogue.PresentTracksOf(whole);
+  }
   AKIN_ASSIGN_OR_RETURN(Track track, catalogue.GetTrack(std::get<TrackId>(edit.target)));
   return std::vector{std::move(track)};
 }
@@ -26,11 +28,13 @@ absl::StatusOr<bool> Edit(CatalogueWriter& catalogue, const TrackEdit& edit) {
   AKIN_ASSIGN_OR_RETURN(std::vector<Track> tracks, TargetsOf(catalogue.read(), edit));
   if (tracks.empty()) return false;
   for (Track& track : tracks) {
+    if (edit.clears_labels || (edit.reset && track.has_damaged_edits)) track.labels.clear();
     if (edit.reset) {
       track.edits = {};
       track.has_damaged_edits = false;
     }
     Apply(edit.tags, track.edits);
+    AKIN_RETURN_IF_ERROR(ApplyLabels(edit.labels, track.labels));
   }
   AKIN_ASSIGN_OR_RETURN(const Source source, SourceOf(catalogue.read(), tracks.front()));
   AKIN_RETURN_IF_ERROR(catalogue.Save(source, tracks));

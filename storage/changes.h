@@ -14,6 +14,9 @@ struct TrackEdit {
   // Drops the earlier edits first.
   bool reset = false;
   TagEdits tags;
+  TrackLabels labels = {};
+  // Drops the earlier labels first.
+  bool clears_labels = false;
 };
 
 // Whether it found a track: NOT_FOUND for an unknown id, and false for a source that has none.

@@ -2,15 +2,16 @@
 
 #include <xxhash.h>
 
+#include <bit>
+
+#include "absl/strings/numbers.h"
 #include "common/names.h"
 #include "storage/records.h"
 
 namespace akin {
 namespace {
 
-NameKey KeyOfComparable(const std::string& name) {
-  return name.empty() ? 0 : XXH3_64bits(name.data(), name.size());
-}
+NameKey KeyOfComparable(const std::string& name) { return name.empty() ? 0 : ExactKeyOf(name); }
 
 // Adds nothing for one plain name, and the key 0 for nobody.
 void AddParts(const Attribute& attribute, const Value& value, NameKey whole,
@@ -24,6 +25,25 @@ void AddParts(const Attribute& attribute, const Value& value, NameKey whole,
   }
 }
 
+NameParts Shared(std::vector<NamePart> parts) {
+  return parts.empty() ? nullptr : std::make_shared<decltype(parts)>(std::move(parts));
+}
+
+NameParts PartsOfLabels(const TrackLabels& labels) {
+  std::vector<NamePart> parts;
+  for (const auto& [name, whole] : labels) {
+    const size_t slot = ExactKeyOf(name);
+    std::vector<std::string> values = LabelValues(whole);
+    if (values.size() != 1) values.push_back(whole);
+    for (const std::string& value : values) {
+      parts.push_back({slot, ExactKeyOf(value)});
+      if (double number = 0; absl::SimpleAtod(value, &number))
+        parts.push_back({~slot, std::bit_cast<NameKey>(number)});
+    }
+  }
+  return Shared(std::move(parts));
+}
+
 bool IsUntagged(const Track& track, const Attribute& tag) {
   const Attribute* stand_in = tag.stand_in();
   const bool counts_stand_in = stand_in != nullptr && stand_in->source == Attribute::kTag;
@@ -31,6 +51,8 @@ bool IsUntagged(const Track& track, const Attribute& tag) {
 }
 
 }  // namespace
+
+NameKey ExactKeyOf(const std::string& text) { return XXH3_64bits(text.data(), text.size()); }
 
 NameKey KeyOf(const Attribute& attribute, const std::string& name) {
   if (name.empty() || attribute.type == Attribute::kKey) return KeyOfComparable(name);
@@ -60,7 +82,9 @@ Facets FacetsOf(const Track& track) {
   Facets facets{.id = track.id,
                 .source_id = track.source_id,
                 .recording = track.recording,
-                .uri_hash = XXH3_64bits(track.source.uri.data(), track.source.uri.size())};
+                .uri_hash = ExactKeyOf(track.source.uri),
+                .labels = PartsOfLabels(track.labels),
+                .origin = ExactKeyOf(track.source.origin)};
   std::vector<NamePart> parts;
   for (const Attribute& attribute : kAttributes) {
     if (attribute.source == Attribute::kTag && IsUntagged(track, attribute))
@@ -74,7 +98,7 @@ Facets FacetsOf(const Track& track) {
       if (attribute.type == Attribute::kNames) AddParts(attribute, value, whole, parts);
     }
   }
-  if (!parts.empty()) facets.parts = std::make_shared<decltype(parts)>(std::move(parts));
+  facets.parts = Shared(std::move(parts));
   return facets;
 }
 

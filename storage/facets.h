@@ -35,11 +35,17 @@ inline constexpr FacetSlots kFacetSlots = [] {
   return slots;
 }();
 
-// One of the names in the text at a slot.
+// Of a text that is compared exactly.
+NameKey ExactKeyOf(const std::string& text);
+
+// One of the names in the text at a slot. Of a label, the slot is the exact key of its name and the
+// key that of a value; or else they are the complement of that slot, and the bits of a double.
 struct NamePart {
   size_t slot;
   NameKey key;
 };
+// Null for none.
+using NameParts = std::shared_ptr<const std::vector<NamePart>>;
 
 // What a search needs to know of a track to choose or pass over it, small enough to keep in memory.
 struct Facets {
@@ -55,7 +61,9 @@ struct Facets {
   // A bit for the index of each tag that neither its file nor an edit gives it.
   uint32_t untagged = 0;
   // The names in those texts that are not simply one. Null for most tracks.
-  std::shared_ptr<const std::vector<NamePart>> parts = nullptr;
+  NameParts parts = nullptr;
+  NameParts labels = nullptr;
+  NameKey origin = 0;
 
   static constexpr size_t SlotOf(const Attribute& attribute) {
     return kFacetSlots.of[attribute.index()];

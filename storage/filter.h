@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <memory>
 #include <span>
 #include <string>
@@ -26,12 +27,27 @@ struct Filter {
     // The name that is judged where that one is unknown, if any.
     const Attribute* or_else = nullptr;
   };
+  // As LabelTest in akin.proto.
+  struct LabelCondition {
+    std::string name;
+    std::vector<std::string> values = {};
+    std::optional<Bounds> range = {};
+  };
+  struct Listed {
+    std::vector<TrackId> ids;
+    std::vector<std::string> uris;
+  };
   struct Criteria {
     std::vector<Condition> conditions;
     // If there are any, one more condition: the URI starts with one of them.
     std::vector<std::string> uri_prefixes;
     // Likewise: it lacks one of these tags.
     std::vector<const Attribute*> untagged = {};
+    // Likewise: it is of one of these origins.
+    std::vector<std::string> origins = {};
+    // If it is set, even to nothing: it has one of these ids or URIs.
+    std::optional<Listed> listed = {};
+    std::vector<LabelCondition> labels = {};
   };
 
   // A track must meet every condition of the one, and none of the other.
@@ -53,6 +69,27 @@ class SourceSet {
 
  private:
   std::vector<uint64_t> bits_;
+};
+
+// Answers in a nanosecond for most keys that it lacks, since a filter asks it of every track.
+class KeySet {
+ public:
+  explicit KeySet(size_t count) : bits_(std::bit_ceil(count / 2 + 1)) { keys_.reserve(count); }
+
+  void Add(uint64_t key) {
+    bits_[WordOf(key)] |= uint64_t{1} << key % 64;
+    keys_.insert(key);
+  }
+  bool Has(uint64_t key) const {
+    return (bits_[WordOf(key)] >> key % 64 & 1) != 0 && keys_.contains(key);
+  }
+  bool empty() const { return keys_.empty(); }
+
+ private:
+  size_t WordOf(uint64_t key) const { return key / 64 & (bits_.size() - 1); }
+
+  std::vector<uint64_t> bits_;
+  absl::flat_hash_set<uint64_t> keys_;
 };
 
 // The files under some prefixes of URIs, as they are now.
@@ -92,14 +129,38 @@ class Sieve {
     template <typename Tracks>
     auto Holds(const Tracks& tracks) const;
   };
+  struct LabelTest {
+    explicit LabelTest(const Filter::LabelCondition& condition);
+    bool operator()(std::span<const NamePart> labels) const;
+
+    // None for any label.
+    std::optional<size_t> slot;
+    absl::flat_hash_set<NameKey> values;
+    std::optional<Filter::Bounds> range;
+  };
+  struct ListTest {
+    explicit ListTest(const Filter::Listed& listed);
+
+    template <typename Tracks>
+    auto Holds(const Tracks& tracks) const;
+
+    KeySet ids;
+    KeySet uri_hashes;
+  };
   struct Side {
     explicit Side(const Filter::Criteria& criteria);
-    bool IsEmpty() const { return tests.empty() && untagged == 0 && prefixes.empty(); }
+    bool NeedsFacets() const {
+      return !tests.empty() || untagged != 0 || !origins.empty() || list || !label_tests.empty();
+    }
+    bool IsEmpty() const { return !NeedsFacets() && prefixes.empty(); }
     bool Covers(const std::string& uri) const;
 
     std::vector<Test> tests;
     // As in Facets.
     uint32_t untagged = 0;
+    absl::flat_hash_set<NameKey> origins;
+    std::optional<ListTest> list;
+    std::vector<LabelTest> label_tests;
     // Sorted, and none starts with another.
     std::vector<std::string> prefixes;
     std::shared_ptr<const SourceSet> sources;
@@ -115,6 +176,10 @@ class Sieve {
       if (!side->prefixes.empty()) require(are_under(*side));
       if (side->untagged != 0)
         require(tracks.WithUntagged([&](uint32_t bits) { return (bits & side->untagged) != 0; }));
+      if (!side->origins.empty())
+        require(tracks.WithOrigin([&](NameKey origin) { return side->origins.contains(origin); }));
+      if (side->list) require(side->list->Holds(tracks));
+      for (const LabelTest& test : side->label_tests) require(tracks.WithLabels(test));
       for (const Test& test : side->tests) require(test.Holds(tracks));
     }
     return passing;
@@ -123,6 +188,14 @@ class Sieve {
   Side include_;
   Side exclude_;
 };
+
+template <typename Tracks>
+auto Sieve::ListTest::Holds(const Tracks& tracks) const {
+  auto holds = !tracks.All();
+  if (!ids.empty()) holds = tracks.WithId([&](TrackId id) { return ids.Has(id); });
+  if (uri_hashes.empty()) return holds;
+  return holds || tracks.WithUriHash([&](uint64_t hash) { return uri_hashes.Has(hash); });
+}
 
 template <typename Tracks>
 auto Sieve::Test::Holds(const Tracks& tracks) const {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "common/attributes.h"
+#include "common/track_labels.h"
 #include "storage/facets.h"
 
 // What a catalogue stores. A source is a file; a track is a stretch of one.
@@ -58,6 +59,8 @@ struct Track {
   // What its file and its analysis say.
   Attributes own;
   TagEdits edits;
+  // They share the checksum of the edits.
+  TrackLabels labels;
   // These do not match their checksums, and go on not matching when the track is saved.
   bool has_damaged_facts = false;
   bool has_damaged_edits = false;

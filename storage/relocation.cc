@@ -36,6 +36,7 @@ absl::StatusOr<bool> Merge(CatalogueWriter& catalogue, const SourceName& name,
       const auto own = std::ranges::find(tracks, twin.recording, &Track::recording);
       if (own == tracks.end() || twin.is_damaged()) return false;
       Apply(twin.edits, own->edits);
+      for (const auto& [label, value] : twin.labels) own->labels[label] = value;
       own->own = twin.own;
       own->is_missing &= twin.is_missing;
     }

@@ -1,6 +1,9 @@
 find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
+# Reserving room for a test's few values would only be noise.
+set(AKIN_TIDY_OPTIONS --checks=-performance-inefficient-vector-operation)
+
 akin_library(akin_test_support
   SOURCES support/postgres.cc support/programs.cc support/synthetic_audio.cc
   PUBLIC akin_client_rpc GTest::gmock
@@ -42,19 +45,22 @@ akin_tests(end_to_end_tests FOLDERS end_to_end
 akin_tests(quality_tests FOLDERS quality
   PRIVATE akin_models_training nlohmann_json::nlohmann_json)
 
-# Debian's own Python is the one that has Debian's Selenium.
-foreach(name page guards)
-  add_test(NAME Browser.${name} COMMAND /usr/bin/python3 -m unittest -v test_${name}
-           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/browser)
-  set_tests_properties(Browser.${name} PROPERTIES TIMEOUT 900
-                       ENVIRONMENT AKIN_BIN=${PROJECT_BINARY_DIR}/bin)
+# Debian's own Python is the one that has Debian's Selenium and the other modules.
+file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
+foreach(script IN LISTS scripts)
+  cmake_path(GET script PARENT_PATH folder)
+  cmake_path(GET script STEM name)
+  add_test(NAME ${folder}.${name} COMMAND /usr/bin/python3 -B -m unittest -v ${name}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
+  set_tests_properties(${folder}.${name} PROPERTIES TIMEOUT 900 ENVIRONMENT
+                       "AKIN_BIN=${PROJECT_BINARY_DIR}/bin;PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support")
 endforeach()
 
 akin_program(speed_benchmark
   SOURCES benchmarks/adding.cc benchmarks/analysis.cc benchmarks/flac.cc benchmarks/index.cc
           benchmarks/large_library.cc benchmarks/library.cc benchmarks/main.cc benchmarks/postgres.cc
           benchmarks/questions.cc
-          benchmarks/true_neighbours.cc benchmarks/training.cc
+          benchmarks/true_neighbours.cc benchmarks/training.cc benchmarks/web.cc
   PRIVATE akin_client_collection akin_storage_postgres akin_test_support akin_models_training
           CLI11::CLI11 PkgConfig::httplib)
 set_target_properties(speed_benchmark PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

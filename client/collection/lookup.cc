@@ -47,6 +47,28 @@ absl::StatusOr<std::map<std::filesystem::path, std::vector<v1::Track>>> TracksOf
   return tracks;
 }
 
+absl::StatusOr<std::map<std::string, std::vector<v1::Track>>> TracksOfUris(
+    const Client& client, const std::vector<std::string>& uris) {
+  std::map<std::string, std::vector<v1::Track>> tracks;
+  AKIN_RETURN_IF_ERROR(ListNamed(
+      client, uris, v1::ListTracksRequest::NOT_MISSING,
+      [&](const std::string& uri, v1::ListTracksRequest& request) {
+        *request.add_sources() = client.SourceNamed(uri);
+      },
+      [&](const v1::Track& track) { tracks[track.uri()].push_back(track); }));
+  return tracks;
+}
+
+absl::StatusOr<std::vector<v1::Track>> ListAll(const Client& client,
+                                               const v1::ListTracksRequest& request) {
+  std::vector<v1::Track> tracks;
+  AKIN_RETURN_IF_ERROR(client.server.ForEachPage(request, [&](const v1::ListTracksResponse& page) {
+    tracks.insert(tracks.end(), page.tracks().begin(), page.tracks().end());
+    return absl::OkStatus();
+  }));
+  return tracks;
+}
+
 const v1::Track* CutStartingAt(const std::vector<v1::Track>& tracks, double seconds) {
   const auto found = std::ranges::find_if(tracks, [&](const v1::Track& track) {
     return std::abs(track.start_seconds() - seconds) <= 0.5;

@@ -34,6 +34,11 @@ absl::StatusOr<TagRow> ParseTagRow(const fs::path& folder, FileRow text) {
     if (tag.source == Attribute::kTag) AKIN_RETURN_IF_ERROR(value.status());
     if (value.ok()) row.cells.emplace_back(&tag, *std::move(value));
   }
+  for (const auto& [heading, cell] : text.cells) {
+    if (!heading.starts_with(kLabelHeading)) continue;
+    const std::string name = CleanText(heading.substr(sizeof kLabelHeading - 1), heading.size());
+    AKIN_RETURN_IF_ERROR(SetLabelChange(name, cell, row.labels));
+  }
   row.id = static_cast<int64_t>(NumberIn(text.cells["id"]).value_or(0));
   row.uri = text.cells["uri"];
   row.path_cell = text.cells["path"];
@@ -79,10 +84,34 @@ bool IsOnlyStandIn(const TagRow& row, const Attribute& tag, const Value& value,
 struct Changes {
   // The edits of each track, with the row of each.
   std::map<int64_t, std::map<const Attribute*, std::pair<Value, size_t>>> edits;
+  // Likewise, by the label's name.
+  std::map<int64_t, std::map<std::string, std::pair<std::string, size_t>>> labels;
   std::vector<std::string> replacements;
   // Names of columns that are no tags, and differ from the library.
   std::set<std::string> unusable;
 };
+
+absl::Status Disagreement(const TagRow& row, size_t first_row) {
+  return InvalidArgument("row ", row.number, ": labels the file of row ", first_row,
+                         " again, differently");
+}
+
+absl::Status AddLabelChanges(const TagRow& row, const v1::Track& track, EmptyLabels empty_labels,
+                             Changes& changes) {
+  const bool is_export = row.id == track.id();
+  for (const auto& [name, value] : row.labels) {
+    const std::string shown = track.labels().contains(name) ? track.labels().at(name) : "";
+    if (value == shown || (is_export && IsUnchanged(Value::OfName(value), Value::OfName(shown))) ||
+        (value.empty() && !is_export && empty_labels == EmptyLabels::kAsTags))
+      continue;
+    const auto& [first, first_row] =
+        changes.labels[track.id()].try_emplace(name, value, row.number).first->second;
+    if (first != value) return Disagreement(row, first_row);
+    // SendChanges goes by these.
+    changes.edits.try_emplace(track.id());
+  }
+  return absl::OkStatus();
+}
 
 absl::Status AddChanges(const TagRow& row, const v1::Track& track, Changes& changes) {
   for (const auto& [tag, value] : row.cells) {
@@ -102,8 +131,7 @@ absl::Status AddChanges(const TagRow& row, const v1::Track& track, Changes& chan
     const auto& [first, first_row] =
         changes.edits[track.id()].try_emplace(tag, value, row.number).first->second;
     if (FoldName(first.ToString()) != FoldName(value.ToString()))
-      return InvalidArgument("row ", row.number, ": labels the file of row ", first_row,
-                             " again, differently");
+      return Disagreement(row, first_row);
   }
   return absl::OkStatus();
 }
@@ -115,6 +143,9 @@ absl::Status SendChanges(const Client& client, const Changes& changes) {
     for (const auto& [tag, value] : values) tags[*tag] = value.first;
     edits.emplace_back().set_track_id(id);
     SetEdits(tags, *edits.back().mutable_tags());
+    if (!changes.labels.contains(id)) continue;
+    for (const auto& [name, value] : changes.labels.at(id))
+      (*edits.back().mutable_labels())[name] = value.first;
   }
   return InBatches(edits, [&](std::span<const v1::EditTagsRequest::Edit> batch) {
     v1::EditTagsRequest request;
@@ -126,7 +157,7 @@ absl::Status SendChanges(const Client& client, const Changes& changes) {
 }  // namespace
 
 absl::StatusOr<std::vector<TagRow>> ReadTagTable(const fs::path& file) {
-  FileColumns columns{{"start_seconds", "split"}, true, {"path", "id", "uri"}};
+  FileColumns columns{{"start_seconds", "split"}, true, {"path", "id", "uri"}, kLabelHeading};
   for (const Attribute& attribute : kAttributes) columns.headings.emplace_back(attribute.name);
   std::vector<TagRow> rows;
   AKIN_RETURN_IF_ERROR(ReadTable(file, columns, [&](FileRow text) -> absl::Status {
@@ -136,7 +167,28 @@ absl::StatusOr<std::vector<TagRow>> ReadTagTable(const fs::path& file) {
   return rows;
 }
 
-absl::StatusOr<TableEdits> ApplyTagTable(const Client& client, const std::vector<TagRow>& rows) {
+absl::StatusOr<std::vector<TagRow>> ReadManifest(
+    const fs::path& file, const std::function<void(const absl::Status&)>& report) {
+  const auto note_other = [&](const std::string& heading) {
+    Remark(absl::StrCat(file.string(), ": the column ", heading, " is not used; as ", kLabelHeading,
+                        heading, " it would be a label"));
+  };
+  FileColumns columns{{"uri"}, false, {"path"}, kLabelHeading, note_other, report};
+  for (const Attribute& attribute : kAttributes) {
+    if (attribute.source == Attribute::kTag) columns.headings.emplace_back(attribute.name);
+  }
+  std::vector<TagRow> rows;
+  AKIN_RETURN_IF_ERROR(ReadTable(file, columns, [&](FileRow text) -> absl::Status {
+    AKIN_ASSIGN_OR_RETURN(TagRow row, ParseTagRow(file.parent_path(), std::move(text)));
+    AKIN_ASSIGN_OR_RETURN(row.path, LocateListedFile(file.parent_path(), row.path_cell));
+    rows.push_back(std::move(row));
+    return absl::OkStatus();
+  }));
+  return rows;
+}
+
+absl::StatusOr<TableEdits> ApplyTagTable(const Client& client, std::span<const TagRow> rows,
+                                         EmptyLabels empty_labels) {
   std::vector<int64_t> ids;
   for (const TagRow& row : rows) {
     if (row.id > 0) ids.push_back(row.id);
@@ -145,29 +197,41 @@ absl::StatusOr<TableEdits> ApplyTagTable(const Client& client, const std::vector
   const auto has_own_id = [&](const TagRow& row) {
     return by_id.contains(row.id) && IsAbout(row, by_id.at(row.id));
   };
+  std::vector<std::string> uris;
+  for (const TagRow& row : rows) {
+    if (!has_own_id(row) && !row.uri.empty()) uris.push_back(row.uri);
+  }
+  AKIN_ASSIGN_OR_RETURN(const auto by_uri, TracksOfUris(client, uris));
   std::vector<fs::path> files;
   for (const TagRow& row : rows) {
-    if (!has_own_id(row) && !row.path.empty()) files.push_back(row.path);
+    if (!has_own_id(row) && !by_uri.contains(row.uri) && !row.path.empty())
+      files.push_back(row.path);
   }
   AKIN_ASSIGN_OR_RETURN(auto by_file, TracksOfFiles(client, files));
 
   TableEdits totals;
   Changes changes;
   for (const TagRow& row : rows) {
-    std::span<const v1::Track> tracks = by_file[row.path];
+    const std::vector<v1::Track>& of_file =
+        by_uri.contains(row.uri) ? by_uri.at(row.uri) : by_file[row.path];
+    std::span<const v1::Track> tracks = of_file;
     if (has_own_id(row)) {
       tracks = {&by_id.at(row.id), 1};
     } else if (row.start_seconds && !tracks.empty() && tracks.front().cut_number() > 0) {
-      const v1::Track* cut = CutStartingAt(by_file[row.path], *row.start_seconds);
+      const v1::Track* cut = CutStartingAt(of_file, *row.start_seconds);
       tracks = {cut, cut == nullptr ? 0U : 1U};
     }
-    for (const v1::Track& track : tracks) AKIN_RETURN_IF_ERROR(AddChanges(row, track, changes));
+    for (const v1::Track& track : tracks) {
+      AKIN_RETURN_IF_ERROR(AddChanges(row, track, changes));
+      AKIN_RETURN_IF_ERROR(AddLabelChanges(row, track, empty_labels, changes));
+    }
     if (!tracks.empty()) continue;
     ++totals.unmatched_rows;
-    Remark(absl::StrCat(
-        "akin: ",
-        !row.path.empty() ? row.path.string() : absl::StrCat("row ", row.number, ", id ", row.id),
-        ": labelled, but not in the library"));
+    Remark(absl::StrCat("akin: ",
+                        !row.path.empty()  ? row.path.string()
+                        : !row.uri.empty() ? row.uri
+                                           : absl::StrCat("row ", row.number, ", id ", row.id),
+                        ": labelled, but not in the library"));
   }
   AKIN_RETURN_IF_ERROR(SendChanges(client, changes));
   for (const std::string& column : changes.unusable)

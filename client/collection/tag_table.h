@@ -1,9 +1,11 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <vector>
 
 #include "client/rpc/client.h"
+#include "common/track_labels.h"
 
 namespace akin {
 
@@ -20,10 +22,20 @@ struct TagRow {
   std::optional<double> start_seconds;
   // For each attribute that has a column. An empty cell is unknown.
   std::vector<std::pair<const Attribute*, Value>> cells;
+  // Likewise for each label.
+  TrackLabels labels;
 };
 
 // See ReadTable. Without an id or a URI, a row's file must exist.
 absl::StatusOr<std::vector<TagRow>> ReadTagTable(const std::filesystem::path& file);
+
+// The same for files to add, each of which must exist, and may have a URI of the user's own. A row
+// with a fault goes to `report` and is left out.
+absl::StatusOr<std::vector<TagRow>> ReadManifest(
+    const std::filesystem::path& file, const std::function<void(const absl::Status&)>& report);
+
+// Whether an empty cell removes a label in any row, or only where it would clear a tag.
+enum class EmptyLabels { kAsTags, kRemove };
 
 struct TableEdits {
   int64_t changed_tracks = 0;
@@ -37,6 +49,7 @@ struct TableEdits {
 // Makes edits of the cells that differ from what the library shows. An empty cell clears its tag
 // only in a row that has its track's id, as an export's do. Two rows that change one tag
 // differently fail before anything is changed.
-absl::StatusOr<TableEdits> ApplyTagTable(const Client& client, const std::vector<TagRow>& rows);
+absl::StatusOr<TableEdits> ApplyTagTable(const Client& client, std::span<const TagRow> rows,
+                                         EmptyLabels empty_labels = EmptyLabels::kAsTags);
 
 }  // namespace akin

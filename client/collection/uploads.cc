@@ -6,7 +6,7 @@
 #include "client/collection/moves.h"
 #include "client/collection/presence.h"
 #include "client/collection/twins.h"
-#include "client/rpc/json.h"
+#include "common/json.h"
 #include "common/limits.h"
 #include "common/parallel.h"
 #include "common/progress_bar.h"
@@ -186,8 +186,7 @@ class Uploader {
 
   void OnFailure(const ScannedFile& file, const Header& header, const absl::Status& status)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
-    // A full disk would fail each of the other files too.
-    if (IsOutage(status) || absl::IsResourceExhausted(status)) {
+    if (EndsTheRun(status)) {
       outage_ = status;
       return;
     }

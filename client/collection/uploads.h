@@ -18,11 +18,29 @@ struct UploadTotals {
   std::string advice;
 };
 
+// What a run did, or for a dry one would do.
+struct AddSummary {
+  UploadTotals uploads;
+  int64_t uploaded = 0;
+  int64_t unchanged = 0;
+  int64_t refused_earlier = 0;
+  // Tracks.
+  int64_t returned = 0;
+  int64_t relabelled = 0;
+  // Songs of a media server that the library had already.
+  int64_t linked = 0;
+};
+
 struct UploadOptions {
   int jobs = 1;
   // No progress, no tracks and no remarks but failures.
   bool is_quiet = false;
 };
+
+// A full disk would fail each of the other files too.
+inline bool EndsTheRun(const absl::Status& status) {
+  return IsOutage(status) || absl::IsResourceExhausted(status);
+}
 
 // Enough uploads at once that the next has arrived whenever the server finishes one.
 inline int JobsToKeepBusy(const Client& client, const v1::Info& server) {

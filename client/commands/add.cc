@@ -1,4 +1,5 @@
 #include "absl/strings/str_format.h"
+#include "client/collection/manifest.h"
 #include "client/collection/presence.h"
 #include "client/collection/tag_table.h"
 #include "client/collection/uploads.h"
@@ -10,16 +11,6 @@ namespace akin {
 namespace {
 
 namespace fs = std::filesystem;
-
-// What a run did, or for a dry one would do.
-struct AddSummary {
-  UploadTotals uploads;
-  int64_t uploaded = 0;
-  int64_t unchanged = 0;
-  int64_t refused_earlier = 0;
-  // Tracks.
-  int64_t returned = 0;
-};
 
 absl::StatusOr<ScanRules> UpdateRules(const Client& client, const AddOptions& options) {
   AKIN_ASSIGN_OR_RETURN(ScanRules rules, ScanRules::Fetch(client));
@@ -37,7 +28,7 @@ absl::StatusOr<ScanRules> UpdateRules(const Client& client, const AddOptions& op
   return rules;
 }
 
-absl::Status Send(const Client& client, const AddOptions& options, const v1::Info& server,
+absl::Status Send(const Client& client, const AddOptions& options, const UploadOptions& upload,
                   const ScanResult& scan, AddSummary& summary) {
   AKIN_ASSIGN_OR_RETURN(const int64_t returned,
                         Mark(client, v1::MarkSourcesRequest::RETURNED, scan.returned));
@@ -45,21 +36,19 @@ absl::Status Send(const Client& client, const AddOptions& options, const v1::Inf
   AKIN_ASSIGN_OR_RETURN(summary.uploads.gone_missing,
                         Mark(client, v1::MarkSourcesRequest::UNREADABLE, scan.unreadable));
   AKIN_RETURN_IF_ERROR(MarkAway(client, options.paths, scan.to_upload));
-  return UploadAll(
-      client, scan,
-      {options.jobs > 0 ? options.jobs : JobsToKeepBusy(client, server), options.quiet},
-      summary.uploads);
+  return UploadAll(client, scan, upload, summary.uploads);
 }
 
 std::string AsJson(const AddOptions& options, AddSummary summary) {
   UploadTotals& uploads = summary.uploads;
   return absl::StrFormat(
       R"({"summary":{"dryRun":%s,"uploaded":%d,"added":%d,"changed":%d,"moved":%d,"unchanged":%d,)"
-      R"("failed":%d,"refusedEarlier":%d,"tracksAnalysed":%d,"tracksBack":%d,"tracksGoneMissing":%d}})",
+      R"("failed":%d,"refusedEarlier":%d,"tracksAnalysed":%d,"tracksBack":%d,"tracksGoneMissing":%d,)"
+      R"("tracksRelabelled":%d,"linked":%d}})",
       options.dry_run ? "true" : "false", summary.uploaded, uploads.files[v1::AddResponse::ADDED],
       uploads.files[v1::AddResponse::UPDATED], uploads.files[v1::AddResponse::MOVED],
       summary.unchanged, uploads.failed, summary.refused_earlier, uploads.analysed_tracks,
-      summary.returned, uploads.gone_missing);
+      summary.returned, uploads.gone_missing, summary.relabelled, summary.linked);
 }
 
 std::string AsText(const AddOptions& options, AddSummary summary) {
@@ -74,6 +63,10 @@ std::string AsText(const AddOptions& options, AddSummary summary) {
                     Counted(uploads.analysed_tracks, "track"), " analysed");
   }
   absl::StrAppend(&text, ", ", summary.unchanged, " unchanged, ", uploads.failed, " failed");
+  if (summary.relabelled > 0)
+    absl::StrAppend(&text, ", ", Counted(summary.relabelled, "track"), " relabelled");
+  if (summary.linked > 0)
+    absl::StrAppend(&text, ", ", Counted(summary.linked, "song"), " linked to known tracks");
   if (summary.returned > 0)
     absl::StrAppend(&text, ", ", Counted(summary.returned, "track"), " back");
   if (options.prune || uploads.gone_missing > 0) {
@@ -94,25 +87,19 @@ void Tell(const Client& client, const AddOptions& options, const AddSummary& sum
   Remark(AsText(options, summary));
 }
 
-}  // namespace
-
-absl::Status RunAdd(const Client& client, const AddOptions& options) {
+absl::Status AddFolders(const Client& client, const AddOptions& options,
+                        const DeliveryOptions& delivery, AddSummary& summary) {
   std::vector<TagRow> labels;
   if (!options.labels.empty()) {
     AKIN_ASSIGN_OR_RETURN(labels, ReadTagTable(options.labels));
   }
-  AKIN_ASSIGN_OR_RETURN(const v1::Info info, client.server.Call(v1::GetInfoRequest()));
-  AKIN_RETURN_IF_ERROR(CheckKeepsMissingTracks(info));
   AKIN_ASSIGN_OR_RETURN(const ScanRules rules, UpdateRules(client, options));
-  AddSummary summary;
   const auto report = [&](const fs::path& path, const absl::Status& cause) {
     Remark(absl::StrCat("akin: ", path.string(), ": ", cause.message()));
     ++summary.uploads.failed;
   };
-  const Resend resend = options.again   ? Resend::kAll
-                        : options.retry ? Resend::kRefused
-                                        : Resend::kNone;
-  AKIN_ASSIGN_OR_RETURN(ScanResult scan, Scan(client, options.paths, rules, resend, report));
+  AKIN_ASSIGN_OR_RETURN(ScanResult scan,
+                        Scan(client, options.paths, rules, delivery.resend, report));
   AKIN_ASSIGN_OR_RETURN(summary.returned,
                         SettleTouched(client, options.dry_run, options.quiet, scan));
   if (!options.quiet) std::ranges::for_each(scan.old_complaints, Remark);
@@ -121,7 +108,7 @@ absl::Status RunAdd(const Client& client, const AddOptions& options) {
   summary.refused_earlier = scan.refused_count;
 
   if (!options.dry_run) {
-    AKIN_RETURN_IF_ERROR(Send(client, options, info, scan, summary));
+    AKIN_RETURN_IF_ERROR(Send(client, options, delivery.upload, scan, summary));
     AKIN_RETURN_IF_ERROR(ApplyTagTable(client, labels).status());
   } else if (!options.quiet) {
     for (const ScannedFile& file : scan.to_upload) Remark("would upload " + file.path.string());
@@ -135,6 +122,24 @@ absl::Status RunAdd(const Client& client, const AddOptions& options) {
                           Prune(client, options.paths, rules, options.dry_run, tell));
     summary.uploads.gone_missing += pruned;
   }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status RunAdd(const Client& client, const AddOptions& options) {
+  AKIN_ASSIGN_OR_RETURN(const v1::Info info, client.server.Call(v1::GetInfoRequest()));
+  AKIN_RETURN_IF_ERROR(CheckKeepsMissingTracks(info));
+  const DeliveryOptions delivery{
+      {options.jobs > 0 ? options.jobs : JobsToKeepBusy(client, info), options.quiet},
+      options.again   ? Resend::kAll
+      : options.retry ? Resend::kRefused
+                      : Resend::kNone,
+      options.dry_run};
+  AddSummary summary;
+  if (!options.paths.empty()) AKIN_RETURN_IF_ERROR(AddFolders(client, options, delivery, summary));
+  if (!options.manifest.empty())
+    AKIN_RETURN_IF_ERROR(AddManifest(client, options.manifest, delivery, summary));
   Tell(client, options, summary);
   return summary.uploads.failed > 0 ? ReportedFailure() : absl::OkStatus();
 }

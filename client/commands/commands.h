@@ -8,6 +8,7 @@
 #include "client/players/playlist_file.h"
 #include "client/rpc/client.h"
 #include "common/attributes.h"
+#include "common/track_labels.h"
 
 // The CLI's commands. Answers go to standard output and all else to standard error. One that has
 // named its failures already returns a status with an empty message.
@@ -16,6 +17,7 @@ namespace akin {
 
 struct AddOptions {
   std::vector<std::filesystem::path> paths;
+  std::filesystem::path manifest;
   std::filesystem::path labels;
   // These two last from scan to scan.
   std::vector<std::string> excluded;
@@ -94,6 +96,8 @@ struct TagOptions {
   std::vector<std::string> tracks;
   TagEdits edits;
   bool reset = false;
+  TrackLabels label_changes;
+  bool clear_labels = false;
   // In place of all the above.
   std::filesystem::path labels;
 };
@@ -159,6 +163,9 @@ struct ExportOptions {
   // Empty for standard output, except for kNpy.
   std::filesystem::path file;
   std::optional<v1::DescriptorKind> kind;
+  bool for_inner_product = false;
+  // Above 0, each track's neighbours take the place of its descriptor.
+  int neighbour_count = 0;
   v1::Filter filter;
 };
 absl::Status RunExport(const Client& client, const ExportOptions& options);

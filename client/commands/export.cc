@@ -1,7 +1,10 @@
+#include <charconv>
+#include <set>
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "client/commands/commands.h"
+#include "client/commands/export_neighbours.h"
 #include "client/commands/output.h"
 #include "common/attribute_fields.h"
 #include "common/files.h"
@@ -38,27 +41,55 @@ std::string CsvColumns(const std::function<std::string(const Attribute&)>& cell_
   return line;
 }
 
-std::string CsvHeader(size_t dimensions) {
+// With as many digits as give the same float back.
+void AppendFloat(std::string* text, float value) {
+  std::array<char, 32> digits{};
+  text->append(digits.data(), std::to_chars(digits.begin(), digits.end(), value).ptr);
+}
+
+// The header needs them before the first row.
+absl::StatusOr<std::set<std::string>> LabelNames(const Client& client, const v1::Filter& filter) {
+  v1::ListTracksRequest request;
+  *request.mutable_filter() = filter;
+  v1::Criteria& only = *request.mutable_filter()->mutable_include();
+  if (only.labels().empty()) only.add_labels()->set_name(kAnyLabel);
+  std::set<std::string> names;
+  AKIN_RETURN_IF_ERROR(client.server.ForEachPage(request, [&](const v1::ListTracksResponse& page) {
+    for (const v1::Track& track : page.tracks()) {
+      for (const auto& [name, value] : track.labels()) names.insert(name);
+    }
+    return absl::OkStatus();
+  }));
+  return names;
+}
+
+std::string CsvHeader(const std::set<std::string>& labels, size_t dimensions) {
   std::string line = "id,path" + CsvColumns(&Attribute::name, "start_seconds", "uri");
+  for (const std::string& name : labels) absl::StrAppend(&line, ",", CsvCell(kLabelHeading + name));
   for (size_t d = 0; d < dimensions; ++d) absl::StrAppend(&line, ",d", d);
   return line + "\r\n";
 }
 
-std::string CsvRow(const v1::Track& track, const Values& values) {
+std::string CsvRow(const v1::Track& track, const std::set<std::string>& labels,
+                   const Values& values) {
   const auto cell_of = [&](const Attribute& attribute) {
     return AttributeCell(attribute, FieldOf(track, attribute));
   };
   std::string line = absl::StrCat(
       track.id(), ",", CsvCell(DisplayName(track.uri())),
       CsvColumns(cell_of, absl::StrFormat("%.3f", track.start_seconds()), CsvCell(track.uri())));
-  for (const float value : values) absl::StrAppend(&line, ",", value);
+  for (const std::string& name : labels)
+    absl::StrAppend(&line, ",",
+                    CsvCell(track.labels().contains(name) ? track.labels().at(name) : ""));
+  for (const float value : values) AppendFloat(&(line += ','), value);
   return line + "\r\n";
 }
 
 std::string JsonLine(const v1::Track& track, const Values& values) {
   std::string json = ToJson(track);
   if (!values.empty())
-    json.insert(json.size() - 1, ",\"descriptor\":[" + absl::StrJoin(values, ",") + "]");
+    json.insert(json.size() - 1,
+                ",\"descriptor\":[" + absl::StrJoin(values, ",", AppendFloat) + "]");
   return json + "\n";
 }
 
@@ -72,16 +103,19 @@ std::string NpyHeader(size_t rows, size_t cols) {
 }  // namespace
 
 absl::Status RunExport(const Client& client, const ExportOptions& options) {
+  if (options.neighbour_count > 0) return ExportNeighbours(client, options);
   const bool is_npy = options.format == ExportFormat::kNpy;
   v1::ListTracksRequest request;
   *request.mutable_filter() = options.filter;
   size_t dimensions = 0;
-  if (options.kind || is_npy) {
+  if (options.kind || is_npy || options.for_inner_product) {
+    request.set_for_inner_product(options.for_inner_product);
     request.set_kind(options.kind.value_or(v1::DESCRIPTOR_DEFAULT));
     AKIN_ASSIGN_OR_RETURN(const v1::Info info, client.server.Call(v1::GetInfoRequest()));
     AKIN_ASSIGN_OR_RETURN(const Role role, RoleOfDescriptorKind(request.kind()));
     for (const v1::ModelInfo& model : info.models()) {
-      if (model.role() == RoleName(role)) dimensions = model.dimensions();
+      if (model.role() == RoleName(role))
+        dimensions = model.dimensions() + (options.for_inner_product ? 1 : 0);
     }
   }
   // Beside a matrix goes a table of its rows.
@@ -92,7 +126,11 @@ absl::Status RunExport(const Client& client, const ExportOptions& options) {
   if (!table_path.empty()) table.emplace(table_path);
   if (is_npy) matrix.emplace(options.file).Append(NpyHeader(0, dimensions));
   const auto write = [&](const std::string& text) { table ? table->Append(text) : Print(text); };
-  if (options.format != ExportFormat::kJsonLines) write(CsvHeader(is_npy ? 0 : dimensions));
+  std::set<std::string> labels;
+  if (options.format != ExportFormat::kJsonLines) {
+    AKIN_ASSIGN_OR_RETURN(labels, LabelNames(client, options.filter));
+    write(CsvHeader(labels, is_npy ? 0 : dimensions));
+  }
 
   size_t rows = 0;
   absl::Status damage;
@@ -107,8 +145,9 @@ absl::Status RunExport(const Client& client, const ExportOptions& options) {
         damage = ReportedFailure();
         continue;
       }
-      write(options.format == ExportFormat::kJsonLines ? JsonLine(track, values)
-                                                       : CsvRow(track, is_npy ? none : values));
+      write(options.format == ExportFormat::kJsonLines
+                ? JsonLine(track, values)
+                : CsvRow(track, labels, is_npy ? none : values));
       if (is_npy)
         matrix->Append({reinterpret_cast<const char*>(values.data()), sizeof(float) * dimensions});
       ++rows;

@@ -2,7 +2,9 @@
 
 #include <set>
 
+#include "absl/strings/ascii.h"
 #include "client/commands/ranges.h"
+#include "client/commands/seeds.h"
 #include "common/files.h"
 #include "common/role.h"
 
@@ -15,14 +17,17 @@ v1::Range RangeFor(const std::string& flag, const std::string& text, double step
   return *std::move(range);
 }
 
-// Takes one value each time it is given, so that it cannot swallow the seeds after it.
-CLI::Option* AddRepeatable(CLI::App& command, const std::string& flag, const std::string& help,
-                           const std::function<void(const std::string&)>& take) {
-  const auto take_all = [take](const std::vector<std::string>& values) {
-    std::ranges::for_each(values, take);
-  };
-  return command.add_option_function<std::vector<std::string>>(flag, take_all, help)
-      ->allow_extra_args(false);
+// The test of the label that "NAME" or "NAME=REST" names, and that rest.
+std::pair<v1::LabelTest&, std::optional<std::string>> TestFor(const std::string& text,
+                                                              v1::Criteria& criteria) {
+  const size_t equals = text.find('=');
+  const std::string name = absl::AsciiStrToLower(ToValidUtf8(text.substr(0, equals)));
+  auto& tests = *criteria.mutable_labels();
+  const auto known = std::ranges::find(tests, name, &v1::LabelTest::name);
+  v1::LabelTest& test = known == tests.end() ? *tests.Add() : *known;
+  test.set_name(name);
+  if (equals == std::string::npos) return {test, std::nullopt};
+  return {test, ToValidUtf8(text.substr(equals + 1))};
 }
 
 void AddCriteria(CLI::App& command, const std::string& prefix, const std::string& verb,
@@ -55,9 +60,32 @@ void AddCriteria(CLI::App& command, const std::string& prefix, const std::string
       [=](const std::string& text) { criteria().add_uri_prefixes(FileUri(RealPath(text) / "")); });
   add("uri-prefix", "TEXT", "URIs that start so",
       [=](const auto& text) { criteria().add_uri_prefixes(ToValidUtf8(text)); });
+  add("from-origin", "NAME", "the tracks of this origin",
+      [=](const auto& text) { criteria().add_origins(ToValidUtf8(text)); });
+  add("label", "NAME[=VALUE]", "the tracks with this label", [=](const std::string& text) {
+    if (auto [test, value] = TestFor(text, criteria()); value) test.add_values(*value);
+  });
+  add("label-range", "NAME=RANGE", "these numbers in a label: plays=10-",
+      [=](const std::string& text) {
+        auto [test, range] = TestFor(text, criteria());
+        *test.mutable_range() = RangeFor(prefix + "label-range", range.value_or(""), 0);
+      });
+  add("listed", "FILE", "the ids and URIs in this file, one a line", [=](const std::string& file) {
+    const absl::Status status = ReadTrackSet(file, *criteria().mutable_listed());
+    if (!status.ok()) throw CLI::ValidationError(prefix + "listed", std::string(status.message()));
+  });
 }
 
 }  // namespace
+
+CLI::Option* AddRepeatable(CLI::App& command, const std::string& flag, const std::string& help,
+                           const std::function<void(const std::string&)>& take) {
+  const auto take_all = [take](const std::vector<std::string>& values) {
+    std::ranges::for_each(values, take);
+  };
+  return command.add_option_function<std::vector<std::string>>(flag, take_all, help)
+      ->allow_extra_args(false);
+}
 
 const std::map<std::string, v1::DescriptorKind>& DescriptorNames() {
   static const auto names = [] {

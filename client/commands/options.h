@@ -26,6 +26,10 @@ CLI::Option* AddNumber(CLI::App& command, const std::string& flag, Message& mess
       ->check(CLI::Range(least, most));
 }
 
+// Takes one value each time it is given, so that it cannot swallow the seeds after it.
+CLI::Option* AddRepeatable(CLI::App& command, const std::string& flag, const std::string& help,
+                           const std::function<void(const std::string&)>& take);
+
 void AddConnection(CLI::App& app, ConnectionOptions& server);
 void AddFilter(CLI::App& command, v1::Filter& filter);
 void AddTimeRange(CLI::App& command, SearchOptions& search);

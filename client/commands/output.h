@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "client/rpc/client.h"
-#include "client/rpc/json.h"
 #include "common/cause.h"
+#include "common/json.h"
 #include "common/status.h"
 #include "common/text.h"
 

@@ -135,6 +135,7 @@ absl::Status RunPath(const Client& client, const PlaylistOptions& options) {
   request.set_count(query.k());
   request.set_kind(query.kind());
   *request.mutable_filter() = query.filter();
+  *request.mutable_unlike() = query.unlike();
   AKIN_ASSIGN_OR_RETURN(const v1::TrackList list, client.server.Call(request));
   return Deliver(client, list, options.output);
 }

@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "client/collection/lookup.h"
 #include "common/audio_files.h"
@@ -22,6 +24,31 @@ std::optional<int64_t> AsId(const std::string& argument) {
   if (!std::ranges::all_of(digits, absl::ascii_isdigit) || !absl::SimpleAtoi(digits, &id))
     return std::nullopt;
   return id;
+}
+
+// The tracks whose URI the argument is, all of one origin. None if it may be something else.
+absl::StatusOr<std::vector<v1::Track>> TracksAtUri(
+    const Client& client, const std::string& argument,
+    v1::ListTracksRequest::Presence presence = v1::ListTracksRequest::NOT_MISSING) {
+  std::error_code error;
+  if (!absl::StrContains(argument, ':') || AsId(argument) || fs::exists(argument, error))
+    return std::vector<v1::Track>();
+  v1::ListTracksRequest request;
+  request.set_presence(presence);
+  AKIN_ASSIGN_OR_RETURN(const v1::Info server, client.server.Call(v1::GetInfoRequest()));
+  AKIN_RETURN_IF_ERROR(CheckKeepsMissingTracks(server));
+  request.mutable_filter()->mutable_include()->mutable_listed()->add_uris(
+      ToValidUtf8(absl::StripPrefix(argument, "uri:")));
+  AKIN_ASSIGN_OR_RETURN(std::vector<v1::Track> tracks, ListAll(client, request));
+  if (tracks.empty() && argument.starts_with("uri:")) return NotFound("no track has this URI");
+  if (tracks.empty()) return tracks;
+  for (const std::string& origin : {client.chosen_origin, client.origin}) {
+    if (std::ranges::count(tracks, origin, &v1::Track::origin) > 0)
+      std::erase_if(tracks, [&](const v1::Track& track) { return track.origin() != origin; });
+  }
+  if (std::ranges::count(tracks, tracks.front().origin(), &v1::Track::origin) == std::ssize(tracks))
+    return tracks;
+  return InvalidArgument("several origins have this URI; name one with --origin");
 }
 
 absl::StatusOr<v1::Track> GetTrack(const Client& client, const std::string& argument,
@@ -134,6 +161,10 @@ absl::StatusOr<std::variant<int64_t, LocalAudio>> Locate(const Client& client,
   const fs::path path = fs::canonical(argument, error);
   const bool is_folder = !error && fs::is_directory(path, error);
   if (!error && !is_folder) return LocalAudio{path, range.value_or(v1::TimeRange())};
+  AKIN_ASSIGN_OR_RETURN(const std::vector<v1::Track> named, TracksAtUri(client, argument));
+  if (named.size() > 1) return InvalidArgument("this URI has ", named.size(), " tracks; use an id");
+  if (!named.empty())
+    return Locate(client, absl::StrCat("id:", named.front().id()), range, needs_audio);
   if (HasAudioName(argument) || argument.starts_with('/') || argument.starts_with("./")) {
     return is_folder ? InvalidArgument("a folder, where one song is needed")
                      : absl::ErrnoToStatus(error.value(), "cannot open");
@@ -192,26 +223,39 @@ absl::StatusOr<std::vector<v1::Track>> FindTracks(const Client& client, const st
     if (only_missing && !track.missing()) return FailedPrecondition("this track is not missing");
     return std::vector{std::move(track)};
   }
+  AKIN_ASSIGN_OR_RETURN(std::vector<v1::Track> tracks, TracksAtUri(client, argument, presence));
+  if (!tracks.empty()) return tracks;
   const fs::path path = RealPath(argument);
   if (path.empty()) return InvalidArgument("this path cannot be followed");
   v1::ListTracksRequest as_file;
   *as_file.mutable_source() = client.SourceOf(path);
   v1::ListTracksRequest as_folder;
   as_folder.mutable_filter()->mutable_include()->add_uri_prefixes(FileUri(path / ""));
-  std::vector<v1::Track> tracks;
   for (v1::ListTracksRequest request : {as_file, as_folder}) {
     request.set_presence(presence);
-    AKIN_RETURN_IF_ERROR(
-        client.server.ForEachPage(request, [&](const v1::ListTracksResponse& page) {
-          std::ranges::copy_if(
-              page.tracks(), std::back_inserter(tracks),
-              [&](const v1::Track& track) { return track.origin() == as_file.source().origin(); });
-          return absl::OkStatus();
-        }));
+    AKIN_ASSIGN_OR_RETURN(tracks, ListAll(client, request));
+    std::erase_if(tracks, [&](const v1::Track& track) {
+      return track.origin() != as_file.source().origin();
+    });
     if (!tracks.empty()) return tracks;
   }
   return NotFound(only_missing ? "no track is missing there"
-                               : "the library has no such file or folder");
+                               : "the library has no such file, folder or URI");
+}
+
+absl::Status ReadTrackSet(const fs::path& file, v1::TrackSet& set) {
+  AKIN_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(file, kMaxRequestBytes));
+  const std::string text = PlainLines(bytes);
+  if (ToValidUtf8(text) != text || absl::StrContains(text, '\0'))
+    return InvalidArgument(file.string(), ": not UTF-8 text");
+  for (const absl::string_view line : absl::StrSplit(text, '\n', absl::SkipWhitespace())) {
+    absl::string_view entry = absl::StripAsciiWhitespace(line);
+    // As a spreadsheet may save its one column.
+    if (absl::ConsumePrefix(&entry, "\"")) absl::ConsumeSuffix(&entry, "\"");
+    const std::optional<int64_t> id = AsId(std::string(entry));
+    id ? set.add_ids(*id) : set.add_uris(std::string(absl::StripPrefix(entry, "uri:")));
+  }
+  return absl::OkStatus();
 }
 
 void OverlookDamageOf(const Client& client, std::span<const v1::Track> tracks) {

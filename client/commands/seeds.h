@@ -8,8 +8,9 @@
 
 #include "client/commands/commands.h"
 
-// An argument that names music is a file if one exists, a track id if it is a number, and otherwise
-// words to look for in the tags. A seed may also be a group: a folder, an M3U playlist,
+// An argument that names music is a file if one exists, a track id if it is a number, a track's URI
+// if it has a colon and the library has that, and otherwise words to look for in the tags. "id:" or
+// "uri:" before it leaves no doubt. A seed may also be a group: a folder, an M3U playlist,
 // "album:NAME" or "artist:NAME".
 
 namespace akin {
@@ -35,11 +36,14 @@ absl::StatusOr<v1::Description> Describe(const Client& client, const LocalAudio&
 absl::StatusOr<v1::SimilarRequest> MakeQuery(const Client& client, const SearchOptions& options,
                                              std::vector<std::string>* strangers = nullptr);
 
-// The library's tracks by an id, a file or a folder, which may be gone, but never by words: these
-// are about to be changed. NOT_FOUND if there are none.
+// The library's tracks by an id, a URI, a file or a folder, which may be gone, but never by words:
+// these are about to be changed. NOT_FOUND if there are none.
 absl::StatusOr<std::vector<v1::Track>> FindTracks(
     const Client& client, const std::string& argument,
     v1::ListTracksRequest::Presence presence = v1::ListTracksRequest::NOT_MISSING);
+
+// Adds the lines of a file, each a track id or else a URI.
+absl::Status ReadTrackSet(const std::filesystem::path& file, v1::TrackSet& set);
 
 // After a command has reset or removed what FindTracks gave it. If that was one track by its id,
 // the damage that the server told of was that track's, and no failure.

@@ -1,15 +1,14 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/strip.h"
 #include "client/commands/commands.h"
 #include "client/commands/output.h"
 #include "client/commands/seeds.h"
+#include "client/rpc/batches.h"
 #include "common/table.h"
 
 namespace akin {
 namespace {
-
-// At the largest k, this many are the most that one call may hold.
-constexpr int kQueriesPerCall = 10;
 
 void Show(const Client& client, const v1::SimilarResponse& response) {
   if (client.json) return PrintJson(response);
@@ -26,43 +25,27 @@ void Show(const Client& client, const v1::SimilarResponse& response) {
   Print(table.ToString());
 }
 
-absl::StatusOr<v1::SimilarResponse> AnswerOf(const Client& client, const v1::SimilarRequest& query,
-                                             const v1::SimilarBatchResponse::Result& result) {
-  const absl::Status status(static_cast<absl::StatusCode>(result.code()), result.message());
-  // The batch's reply had no room for it.
-  if (absl::IsResourceExhausted(status)) return client.server.Call(query);
-  AKIN_RETURN_IF_ERROR(status);
-  return result.response();
-}
-
 // Every seed gets a line of JSON, an empty one if it failed, so that lines and seeds correspond.
-absl::Status AskEach(const Client& client, const SearchOptions& options) {
+absl::Status ShowEach(const Client& client, const SearchOptions& options) {
   SearchOptions one = options;
+  const auto query_of = [&](int i) {
+    one.seeds = {options.seeds[i]};
+    return MakeQuery(client, one);
+  };
   absl::Status outcome;
-  for (size_t first = 0; first < options.seeds.size(); first += kQueriesPerCall) {
-    v1::SimilarBatchRequest request;
-    std::vector<absl::Status> faults;
-    for (size_t i = first; i < std::min(first + kQueriesPerCall, options.seeds.size()); ++i) {
-      one.seeds = {options.seeds[i]};
-      const absl::StatusOr<v1::SimilarRequest> query = MakeQuery(client, one);
-      faults.push_back(query.status());
-      *request.add_queries() = query.value_or(v1::SimilarRequest());
+  const auto take = [&](int i, const absl::StatusOr<v1::SimilarResponse>& answer) {
+    const std::string& seed = options.seeds[i];
+    if (!answer.ok()) {
+      // MakeQuery has named the seed already.
+      const absl::string_view cause = absl::StripPrefix(answer.status().message(), seed + ": ");
+      Remark(absl::StrCat("akin: ", seed, ": ", cause));
+      outcome = ReportedFailure();
+    } else if (!client.json) {
+      Print((i == 0 ? "" : "\n") + Printable(seed) + "\n");
     }
-    AKIN_ASSIGN_OR_RETURN(const v1::SimilarBatchResponse response, client.server.Call(request));
-    for (int i = 0; i < std::min(response.results_size(), request.queries_size()); ++i) {
-      const absl::StatusOr<v1::SimilarResponse> answer =
-          AnswerOf(client, request.queries(i), response.results(i));
-      const std::string& seed = options.seeds[first + i];
-      if (!answer.ok()) {
-        Remark(absl::StrCat(
-            "akin: ", (faults[i].ok() ? WithContext(answer.status(), seed) : faults[i]).message()));
-        outcome = ReportedFailure();
-      } else if (!client.json) {
-        Print((first + i == 0 ? "" : "\n") + Printable(seed) + "\n");
-      }
-      if (answer.ok() || client.json) Show(client, answer.value_or(v1::SimilarResponse()));
-    }
-  }
+    if (answer.ok() || client.json) Show(client, answer.value_or(v1::SimilarResponse()));
+  };
+  AKIN_RETURN_IF_ERROR(AskEach(client, static_cast<int>(options.seeds.size()), query_of, take));
   return outcome;
 }
 
@@ -92,7 +75,7 @@ absl::Status AskForGroups(const Client& client, const v1::SimilarRequest& query,
 }  // namespace
 
 absl::Status RunSimilar(const Client& client, const SearchOptions& options) {
-  if (options.each) return AskEach(client, options);
+  if (options.each) return ShowEach(client, options);
   AKIN_ASSIGN_OR_RETURN(const v1::SimilarRequest query, MakeQuery(client, options));
   if (options.by) return AskForGroups(client, query, *options.by);
   AKIN_ASSIGN_OR_RETURN(const v1::SimilarResponse response, client.server.Call(query));

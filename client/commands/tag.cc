@@ -16,6 +16,8 @@ absl::Status Edit(const Client& client, const TagOptions& options, const std::st
       edit.set_track_id(track.id());
       edit.set_reset(options.reset);
       SetEdits(options.edits, *edit.mutable_tags());
+      edit.mutable_labels()->insert(options.label_changes.begin(), options.label_changes.end());
+      edit.set_clear_labels(options.clear_labels);
     }
     return client.server.Call(request).status();
   }));

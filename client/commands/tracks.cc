@@ -71,6 +71,8 @@ void PrintTrackInfo(const v1::Track& track) {
     const std::string value = ShownValue(track, attribute);
     if (!value.empty()) table.AddRow({attribute.label, value});
   }
+  for (const auto& [name, value] : TrackLabels(track.labels().begin(), track.labels().end()))
+    table.AddRow({kLabelHeading + name, value});
   Print(table.ToString() + "\n");
 }
 

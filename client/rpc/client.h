@@ -19,7 +19,16 @@ struct Client {
   bool json = false;
   // That tables of tracks show after the usual ones.
   std::vector<const Attribute*> columns = {};
+  // The same, if the user has chosen it; otherwise empty. A URI of the user's own has this origin,
+  // since it means the same on any machine.
+  std::string chosen_origin = {};
 
+  v1::Source SourceNamed(const std::string& uri) const {
+    v1::Source source;
+    source.set_uri(uri);
+    source.set_origin(chosen_origin);
+    return source;
+  }
   // `file` must be canonical. In a shared folder, it is another machine's.
   v1::Source SourceOf(const std::filesystem::path& file) const {
     return server.shared_folders().SourceOf(FileUri(file), origin);

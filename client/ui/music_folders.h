@@ -16,13 +16,20 @@ class MusicFolders {
   // unless the file, after resolving links, is in one of the folders and is named like audio.
   absl::StatusOr<UniqueFd> Open(const std::string& uri) const;
 
+  struct Cover {
+    UniqueFd file;
+    std::filesystem::path name;
+  };
+  // The picture in that file's folder that is most likely its cover, on the same terms.
+  absl::StatusOr<Cover> OpenCover(const std::string& uri) const;
+
  private:
-  bool Allows(const std::filesystem::path& real) const;
+  using IsNamedRightly = bool (*)(const std::filesystem::path&);
+
+  absl::StatusOr<UniqueFd> OpenAllowed(const std::filesystem::path& path,
+                                       IsNamedRightly is_named_rightly) const;
 
   std::vector<std::string> prefixes_;  // Canonical, and ending in a slash.
 };
-
-// A name for the very file that `file` has open, whatever has happened to its path since.
-std::filesystem::path PathOfOpenFile(const UniqueFd& file);
 
 }  // namespace akin

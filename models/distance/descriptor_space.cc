@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "akin/v1/model.pb.h"
 #include "models/math/kernels.h"
@@ -111,6 +112,19 @@ float DescriptorSpace::RoundingShift(std::span<const float> descriptor,
     shift += (exact - code[d]) * (exact + code[d] - 2 * mean_code[d]);
   }
   return std::isfinite(shift) ? shift : 0;
+}
+
+// But for near copies, Score rises with -(a·b + bias(a) + bias(b)). The product of two values
+// c + bias / c is c² + bias(a) + bias(b), and a rest that c makes negligible. A larger c would cost
+// digits. akin.proto tells callers this one.
+float DescriptorSpace::InnerProductValue(std::span<const float> descriptor,
+                                         const DistanceSpread& spread) const {
+  constexpr double kBase = 8;
+  const double square =
+      std::inner_product(descriptor.begin(), descriptor.end(), descriptor.begin(), 0.0);
+  const double bias =
+      reach_share_ * (Reach(spread) - Reach(typical_spread())) * unit() - (square - 1) / 2;
+  return static_cast<float>(kBase + bias / kBase);
 }
 
 void DescriptorSpace::CodeDistances(ByteRows queries, ByteRows rows, uint32_t* out,

@@ -61,6 +61,13 @@ class DescriptorSpace {
   void Scores(const uint32_t* distances, const DistanceSpread& a,
               std::span<const DistanceSpread> others, float* scores) const;
 
+  // Whether the order of Score can be had from plain inner products: see InnerProductValue.
+  bool HasInnerProductForm() const {
+    return metric_ == Metric::kCosine && correction_ == HubCorrection::kReach;
+  }
+  // The value to append to a descriptor with this spread.
+  float InnerProductValue(std::span<const float> descriptor, const DistanceSpread& spread) const;
+
   // From an L1 or cosine distance, whatever else is in the library: 1 for the same sound, 0.56 at
   // half the mean distance between training clips, and 0.1 at that distance.
   double Similarity(double distance) const {

@@ -1,12 +1,9 @@
 #include "server/edge/access.h"
 
-#include <openssl/crypto.h>
-#include <openssl/sha.h>
-
 #include <cstdlib>
 
-#include "absl/strings/match.h"
 #include "common/files.h"
+#include "common/http/bearer.h"
 #include "common/metadata.h"
 #include "common/tokens.h"
 #include "server/edge/certificates.h"
@@ -14,20 +11,14 @@
 namespace akin {
 namespace {
 
-constexpr size_t kMinTokenBytes = 16;
 constexpr size_t kMaxPemBytes = 1 << 20;
-
-std::array<unsigned char, 32> DigestOf(absl::string_view token) {
-  std::array<unsigned char, 32> digest{};
-  SHA256(reinterpret_cast<const unsigned char*>(token.data()), token.size(), digest.data());
-  return digest;
-}
 
 }  // namespace
 
 absl::StatusOr<Access> Access::Load(const ServerOptions& options) {
   Access access;
   access.insecure_ = options.insecure;
+  access.tls_files_ = {options.certificate, options.key, options.client_authority};
   if (options.certificate.empty() != options.key.empty() ||
       (options.key.empty() && !options.client_authority.empty())) {
     return InvalidArgument("TLS needs both --tls-cert and --tls-key");
@@ -49,8 +40,11 @@ absl::StatusOr<Access> Access::Load(const ServerOptions& options) {
   AKIN_RETURN_IF_ERROR(
       access.AddTokens(Right::kWrite, options.write_token_file, "AKIN_SERVER_WRITE_TOKEN"));
   AKIN_ASSIGN_OR_RETURN(const Address address, Address::ParseLocal(options.listen));
-  if (access.tokens_.empty() && access.client_authority_.empty() && address.IsLoopback()) {
-    const absl::StatusOr<Owners> owners = Owners::Create(address.host, options.allowed_group);
+  AKIN_ASSIGN_OR_RETURN(const Address web,
+                        Address::ParseLocal(options.http.empty() ? options.listen : options.http));
+  const Address& nearest = address.IsLoopback() ? address : web;
+  if (access.tokens_.empty() && access.client_authority_.empty() && nearest.IsLoopback()) {
+    const absl::StatusOr<Owners> owners = Owners::Create(nearest.host, options.allowed_group);
     if (!owners.ok()) {
       return FailedPrecondition(
           owners.status().message(),
@@ -84,7 +78,7 @@ absl::Status Access::AddTokens(Right right, const std::filesystem::path& file,
     const Right known = tokens_.empty() ? Right::kNone : RightOf(kBearerPrefix + token);
     if (known != Right::kNone && known != right)
       return InvalidArgument("the read-only token is also the read-write one");
-    tokens_.emplace_back(DigestOf(token), right);
+    tokens_.emplace_back(token, right);
   }
   return absl::OkStatus();
 }
@@ -97,13 +91,23 @@ absl::Status Access::CheckMayListenOn(const Address& address) const {
                             "makes both; --insecure does without");
 }
 
+absl::StatusOr<std::unique_ptr<HttpServer>> Access::OpenHttp(const std::string& place,
+                                                             std::chrono::seconds patience,
+                                                             HttpServer::Handler handler) const {
+  AKIN_ASSIGN_OR_RETURN(const Address address, Address::ParseLocal(place));
+  AKIN_RETURN_IF_ERROR(CheckMayListenOn(address));
+  return HttpServer::Open(address, {OwnersOn(address), tls_files_, patience}, std::move(handler));
+}
+
+absl::Status Access::VerdictOn(const HttpLink& link) const {
+  return link.is_owners || !owners_ ? absl::OkStatus() : NotAnOwner(*owners_);
+}
+
 Right Access::RightOf(absl::string_view authorization) const {
   if (tokens_.empty()) return Right::kWrite;
-  if (!absl::StartsWithIgnoreCase(authorization, kBearerPrefix)) return Right::kNone;
-  const Digest offered = DigestOf(authorization.substr(sizeof kBearerPrefix - 1));
   Right granted = Right::kNone;
-  for (const auto& [digest, right] : tokens_) {
-    if (CRYPTO_memcmp(digest.data(), offered.data(), offered.size()) == 0) granted = right;
+  for (const auto& [token, right] : tokens_) {
+    if (Bears(authorization, token)) granted = right;
   }
   return granted;
 }

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <array>
 #include <optional>
 #include <vector>
 
+#include "common/http/http_server.h"
 #include "common/owners.h"
 #include "server/edge/options.h"
 
@@ -31,6 +31,13 @@ class Access {
   // certificates take their place, and so does --insecure once the service is open to the network.
   const Owners* OwnersOn(const Address& address) const;
 
+  // A port at HOST:PORT with this TLS and these owners, if the server may listen there.
+  absl::StatusOr<std::unique_ptr<HttpServer>> OpenHttp(const std::string& place,
+                                                       std::chrono::seconds patience,
+                                                       HttpServer::Handler handler) const;
+  // NotAnOwner, if only owners may use that connection and it is not theirs.
+  absl::Status VerdictOn(const HttpLink& link) const;
+
   // Of an Authorization header. Without any token, whoever may connect has every right.
   Right RightOf(absl::string_view authorization) const;
   // UNAUTHENTICATED or PERMISSION_DENIED.
@@ -38,15 +45,13 @@ class Access {
                      absl::string_view authorization) const;
 
  private:
-  // Digests are compared, so that the time tells nothing of a token, not even its length.
-  using Digest = std::array<unsigned char, 32>;
-
   absl::Status AddTokens(Right right, const std::filesystem::path& file, const char* variable);
 
   std::string certificate_;
   std::string key_;
   std::string client_authority_;
-  std::vector<std::pair<Digest, Right>> tokens_;
+  std::vector<std::pair<std::string, Right>> tokens_;
+  TlsFiles tls_files_;
   std::optional<Owners> owners_;
   bool insecure_ = false;
 };

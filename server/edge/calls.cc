@@ -73,6 +73,8 @@ Call Row(absl::Status (*run)(Errand&), Right right, Queue queue) {
 }
 
 absl::Status SendBackup(Errand& errand) {
+  v1::BackupRequest request;
+  AKIN_RETURN_IF_ERROR(errand.ReadRequest(request));
   absl::StatusOr<UniqueFd> copy;
   AKIN_RETURN_IF_ERROR(
       errand.Perform([&](Library& library) { return (copy = Backup(library)).status(); }));

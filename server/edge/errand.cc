@@ -37,7 +37,8 @@ absl::Status Errand::Receive(Message& header, int64_t max_bytes, File file) {
     return InvalidArgument("the first message of an upload must hold the header");
   header.CopyFrom(reflection.GetMessage(*piece, fields.header));
 
-  const int64_t stated_bytes = StatedBytes(header);
+  const int64_t stated_bytes =
+      StatedBytes(header) != 0 ? StatedBytes(header) : exchange_.stated_bytes();
   upload_.emplace(desk_.upload_room(),
                   UploadRoom::Share::Kind{.is_writer = call_.right == Right::kWrite,
                                           .is_named = file == File::kNamed});

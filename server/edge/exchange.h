@@ -19,6 +19,9 @@ class Exchange {
   // The response, or the next of a stream. False if the caller is gone.
   virtual bool Write(const google::protobuf::Message& message) = 0;
 
+  // The size of an upload's file, if the protocol has told it by the first read; otherwise 0.
+  virtual int64_t stated_bytes() const { return 0; }
+
   virtual bool IsCancelled() const = 0;
   // Makes a waiting read or write return.
   virtual void Cancel() = 0;

@@ -6,8 +6,11 @@
 #include <grpcpp/security/server_credentials.h>
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
+#include <spdlog/spdlog.h>
 
+#include "common/limits.h"
 #include "common/sockets.h"
+#include "common/text.h"
 #include "server/edge/service.h"
 
 namespace akin {
@@ -16,8 +19,6 @@ namespace {
 constexpr int kKeepaliveMs = 120'000;
 // Half the ten seconds that docs/api.md allows between a client's pings.
 constexpr int kLeastPingGapMs = 5000;
-// A piece of 4 MiB, and a header with every cut, tag and URI at its limit, which is under 6 MiB.
-constexpr int kMaxRequestBytes = 10 << 20;
 
 std::shared_ptr<grpc::ServerCredentials> CredentialsOf(const Access& access) {
   if (access.key().empty()) return grpc::InsecureServerCredentials();
@@ -126,9 +127,12 @@ absl::Status GrpcPort::OpenToOwners(const Owners& owners, const Access& access, 
   refuser_ = std::make_unique<Server>(desk, NotAnOwner(owners));
   AKIN_RETURN_IF_ERROR(server_->StartWithoutPort(access));
   AKIN_RETURN_IF_ERROR(refuser_->StartWithoutPort(access));
-  door_ = std::make_unique<Door>(*std::move(listener), owners, [this](int socket, bool is_owners) {
-    (is_owners ? server_ : refuser_)->Take(socket);
-  });
+  const auto hand_over = [this](int socket, const absl::Status& verdict) {
+    if (!verdict.ok())
+      spdlog::info("refusing the calls of a connection: {}", Printable(verdict.message()));
+    (verdict.ok() ? server_ : refuser_)->Take(socket);
+  };
+  door_ = std::make_unique<Door>(*std::move(listener), &owners, hand_over);
   return absl::OkStatus();
 }
 

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <memory>
 
-#include "server/edge/door.h"
+#include "common/door.h"
 #include "server/edge/front_desk.h"
 
 namespace akin {

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 #include "common/parallel.h"
 
@@ -13,6 +14,8 @@ struct ServerOptions {
   std::filesystem::path cache;
   std::filesystem::path models;
   std::string listen;
+  std::string http;
+  std::vector<std::string> allowed_origins;
   std::string metrics;
 
   std::filesystem::path certificate;

@@ -15,11 +15,6 @@ constexpr absl::Duration kPollTime = absl::Milliseconds(100);
 
 }  // namespace
 
-absl::Status Overloaded() {
-  return WithCause(absl::ResourceExhaustedError("the server is busy; try again shortly"),
-                   Cause::kOverloaded);
-}
-
 absl::Status Gate::Enter(const IsCancelled& is_cancelled, Rank rank) {
   const auto deadline = std::chrono::steady_clock::now() + patience_;
   Waiter waiter{rank, {}};

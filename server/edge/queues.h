@@ -5,14 +5,12 @@
 #include <thread>
 
 #include "absl/synchronization/mutex.h"
+#include "common/cause.h"
 #include "server/decoder/decoder.h"
 
 // Where calls wait their turn. Each kind of work has its own queue, so that none starves another.
 
 namespace akin {
-
-// The refusal of a call that has done nothing, and may be sent again.
-absl::Status Overloaded();
 
 // Lets some callers through at once, and the others by rank, then in the order of their coming.
 // Thread-safe.

@@ -10,6 +10,7 @@
 #include "common/memory.h"
 #include "common/text.h"
 #include "server/edge/grpc_port.h"
+#include "server/edge/http_port.h"
 #include "server/edge/metrics_port.h"
 #include "server/library/caretaker.h"
 #include "server/library/model_advice.h"
@@ -45,7 +46,7 @@ sigset_t PrepareProcess() {
 // Has the health check follow a shared catalogue. It fails once this release can no longer use
 // that.
 absl::Status WatchUntilStopped(const Library& library, const sigset_t& stop_signals,
-                               GrpcPort& port) {
+                               const std::function<void(bool)>& set_healthy) {
   constexpr timespec kPause = {.tv_sec = 0, .tv_nsec = 500'000'000};
   const Catalogue& catalogue = *library.home().catalogue;
   bool was_healthy = true;
@@ -54,7 +55,7 @@ absl::Status WatchUntilStopped(const Library& library, const sigset_t& stop_sign
     const absl::Status status = catalogue.Read(damage, NeverCancelled).status();
     if (absl::IsFailedPrecondition(status)) return WithContext(status, library.home().name);
     if (std::exchange(was_healthy, status.ok()) == status.ok()) continue;
-    port.SetHealthy(status.ok());
+    set_healthy(status.ok());
     status.ok() ? spdlog::info("the database is back")
                 : spdlog::error("{}", Printable(status.message()));
   }
@@ -80,11 +81,15 @@ absl::Status Serve(const ServerOptions& options) {
 
   FrontDesk desk(options, library, access);
   AKIN_RETURN_IF_ERROR(desk.PoolOf(Queue::kAdditions).Run(NeverCancelled, &Decoder::Start));
-  std::unique_ptr<MetricsPort> metrics;
+  std::unique_ptr<HttpServer> metrics;
   if (!options.metrics.empty()) {
-    AKIN_ASSIGN_OR_RETURN(metrics,
-                          MetricsPort::Open(options, access, [&] { return desk.ReportMetrics(); }));
+    AKIN_ASSIGN_OR_RETURN(metrics, OpenMetricsPort(options, access, desk));
     spdlog::info("metrics on {}", metrics->address().ToString());
+  }
+  std::unique_ptr<HttpPort> http;
+  if (!options.http.empty()) {
+    AKIN_ASSIGN_OR_RETURN(http, HttpPort::Open(options, access, desk));
+    spdlog::info("HTTP on {}", http->address().ToString());
   }
   AKIN_ASSIGN_OR_RETURN(const auto port, GrpcPort::Open(address, access, desk));
   spdlog::info("library {}", Printable(library.home().name));
@@ -92,8 +97,14 @@ absl::Status Serve(const ServerOptions& options) {
     spdlog::info("serving only {}", Printable(owners->description()));
   spdlog::info("listening on {}", port->address().ToString());
 
-  absl::Status reason = WatchUntilStopped(library, stop_signals, *port);
+  absl::Status reason = WatchUntilStopped(library, stop_signals, [&](bool is_healthy) {
+    port->SetHealthy(is_healthy);
+    if (http != nullptr) http->SetHealthy(is_healthy);
+  });
   spdlog::info("stopping");
+  const std::jthread beside([&] {
+    if (http != nullptr) http->Close(kDrainTime);
+  });
   port->Close(kDrainTime);
   return reason;
 }

@@ -8,6 +8,7 @@
 #include <list>
 
 #include "common/cause.h"
+#include "common/limits.h"
 #include "common/metadata.h"
 #include "common/text.h"
 #include "proto/conventions.h"
@@ -22,8 +23,6 @@ using grpc::internal::RpcMethod;
 using Reader = grpc::ServerReader<ByteBuffer>;
 using Writer = grpc::ServerWriter<ByteBuffer>;
 
-// The message travels percent-encoded in metadata, which is limited to 8 KiB.
-constexpr size_t kMaxMessageBytes = 2000;
 constexpr char kRetryAfterMs[] = "500";
 
 // In each direction, gRPC gives a handler either one message or a stream.
@@ -110,7 +109,7 @@ class Service final : public grpc::Service {
     if (HasCause(status, Cause::kCatalogueAway))
       context.AddTrailingMetadata(kCatalogueAwayKey, "1");
     return {static_cast<grpc::StatusCode>(status.code()),
-            CleanText(status.message(), kMaxMessageBytes)};
+            CleanText(status.message(), kMaxErrorBytes)};
   }
 
   FrontDesk& desk_;

@@ -3,6 +3,7 @@
 #include "common/limits.h"
 #include "server/ingest/ingest.h"
 #include "server/library/messages.h"
+#include "server/library/named_sources.h"
 #include "storage/changes.h"
 
 namespace akin {
@@ -16,6 +17,8 @@ absl::StatusOr<v1::EditTagsResponse> EditTags(Library& library,
     edit.target = message.track_id();
     edit.reset = message.reset();
     AKIN_ASSIGN_OR_RETURN(edit.tags, ParseEdits(message.tags()));
+    AKIN_ASSIGN_OR_RETURN(edit.labels, ParseLabels(message.labels()));
+    edit.clears_labels = message.clear_labels();
     if (message.has_source()) {
       AKIN_ASSIGN_OR_RETURN(edit.target, ParseSource(message.source()));
     } else if (!message.has_track_id()) {
@@ -36,9 +39,14 @@ absl::StatusOr<v1::EditTagsResponse> EditTags(Library& library,
 
 absl::StatusOr<v1::DeleteTracksResponse> DeleteTracks(Library& library,
                                                       const v1::DeleteTracksRequest& request) {
-  AKIN_RETURN_IF_ERROR(CheckSize("ids", request.ids_size(), kMaxBatchSize));
-  const std::set<TrackId> ids(request.ids().begin(), request.ids().end());
+  AKIN_RETURN_IF_ERROR(
+      CheckSize("ids and sources", request.ids_size() + request.sources_size(), kMaxBatchSize));
+  std::set<TrackId> ids(request.ids().begin(), request.ids().end());
   const auto write = [&](CatalogueWriter& catalogue) -> absl::Status {
+    for (const v1::Source& source : request.sources()) {
+      AKIN_ASSIGN_OR_RETURN(const auto tracks, TracksOfSource(catalogue.read(), source, true));
+      for (const Track& track : tracks) ids.insert(track.id);
+    }
     for (const TrackId id : ids) AKIN_RETURN_IF_ERROR(ForgetTrack(catalogue, id));
     return absl::OkStatus();
   };

@@ -26,7 +26,9 @@ struct Division {
   // None for one track.
   std::vector<Cut> cuts;
   TagEdits sheet_tags;
+  TagEdits own_tags;
   TagEdits edits;
+  TrackLabels labels;
 };
 
 absl::StatusOr<Division> ParseDivision(const v1::AddRequest::Header& header) {
@@ -34,6 +36,8 @@ absl::StatusOr<Division> ParseDivision(const v1::AddRequest::Header& header) {
   Division division;
   AKIN_ASSIGN_OR_RETURN(division.edits, ParseEdits(header.tags()));
   AKIN_ASSIGN_OR_RETURN(division.sheet_tags, ParseEdits(header.sheet_tags()));
+  AKIN_ASSIGN_OR_RETURN(division.own_tags, ParseEdits(header.own_tags()));
+  AKIN_ASSIGN_OR_RETURN(division.labels, ParseLabels(header.labels()));
   Cut before{0, {0, 0}, {}};
   for (const v1::Cut& message : header.cuts()) {
     Cut& cut = division.cuts.emplace_back();
@@ -47,11 +51,12 @@ absl::StatusOr<Division> ParseDivision(const v1::AddRequest::Header& header) {
   return division;
 }
 
-Attributes OwnTags(const Cut& cut, Attributes of_file, const TagEdits& sheet_tags) {
+Attributes OwnTags(const Cut& cut, Attributes of_file, const Division& division) {
+  Apply(division.own_tags, of_file);
   for (const Attribute& tag : kAttributes) {
     if (cut.number > 0 && tag.is_of_one_song) of_file[tag] = {};
     if (cut.number == 0 && !of_file[tag].is_known())
-      of_file[tag] = sheet_tags[tag].value_or(Value());
+      of_file[tag] = division.sheet_tags[tag].value_or(Value());
   }
   Apply(cut.tags, of_file);
   return of_file;
@@ -71,9 +76,9 @@ class Intake {
         {[this](const SourceInfo& info) { return Choose(info); },
          [this](size_t index, const absl::StatusOr<Sounds>& sound) { return Hear(index, sound); },
          Excerptings()});
-    if (status.ok() && response_.outcome() != v1::AddResponse::UNDECIDED) status = Store();
+    if (status.ok() && !StoresNothing()) status = Store();
     // Only a fault of the file itself would come back on another try.
-    if (absl::IsInvalidArgument(status) && !source_.stamp.empty()) {
+    if (absl::IsInvalidArgument(status) && !source_.stamp.empty() && !is_sound_) {
       const auto write = [&](CatalogueWriter& catalogue) {
         return PutFailure(catalogue, source_.name, source_.stamp, std::string(status.message()));
       };
@@ -84,13 +89,18 @@ class Intake {
   }
 
  private:
+  bool StoresNothing() const {
+    return response_.outcome() == v1::AddResponse::UNDECIDED ||
+           response_.outcome() == v1::AddResponse::KNOWN;
+  }
+
   absl::StatusOr<std::vector<TimeRange>> Choose(const SourceInfo& info) {
     source_.audio_hash = info.audio_hash;
     AKIN_ASSIGN_OR_RETURN(claim_, library_.Claim(info.audio_hash));
     AKIN_ASSIGN_OR_RETURN(const auto snapshot, library_.Read());
     AKIN_RETURN_IF_ERROR(LookAround(*snapshot));
     std::vector<TimeRange> stretches;
-    if (response_.outcome() == v1::AddResponse::UNDECIDED) return stretches;
+    if (StoresNothing()) return stretches;
     if (header_.follow_sheets()) ChooseSheet(info);
     if (division_.cuts.empty()) division_.cuts.emplace_back();
     entries_.resize(division_.cuts.size());
@@ -102,7 +112,7 @@ class Intake {
       track.edits = division_.edits;
       entry.failure = CheckStart(range, info);
       if (!entry.failure.ok()) continue;
-      track.own = OwnTags(division_.cuts[i], info.tags, division_.sheet_tags);
+      track.own = OwnTags(division_.cuts[i], info.tags, division_);
       track.own[kDuration].number =
           std::min(range.end_seconds, info.duration_seconds) - range.start_seconds;
       track.start_seconds = range.start_seconds;
@@ -154,13 +164,32 @@ class Intake {
         if (audio.contains(source_.audio_hash)) return absl::OkStatus();
       }
     }
+    if (tracks.empty() && header_.unless_known()) AKIN_RETURN_IF_ERROR(LookForTwin(catalogue));
     const bool is_settled = header_.follow_audio() && !header_.moved_from().empty();
-    if (!header_.ask_about_moves() || is_settled) return absl::OkStatus();
+    if (!header_.ask_about_moves() || is_settled || StoresNothing()) return absl::OkStatus();
     AKIN_ASSIGN_OR_RETURN(const auto uris,
                           catalogue.UrisOfAudio(source_.name.origin, source_.audio_hash));
     response_.mutable_same_audio_uris()->Assign(uris.begin(), uris.end());
     if (!uris.empty() || !tracks.empty()) LeaveUndecided();
     return absl::OkStatus();
+  }
+
+  absl::Status LookForTwin(const CatalogueReader& catalogue) {
+    AKIN_ASSIGN_OR_RETURN(const auto twin, catalogue.FindTwin(source_.name, source_.audio_hash));
+    if (!twin || twin->origin == source_.name.origin) return absl::OkStatus();
+    AKIN_ASSIGN_OR_RETURN(const std::vector<Track> tracks, catalogue.PresentTracksOf(*twin));
+    if (tracks.empty()) return absl::OkStatus();
+    response_.set_outcome(v1::AddResponse::KNOWN);
+    Tell(twin, tracks);
+    return absl::OkStatus();
+  }
+
+  void Tell(const std::optional<SourceName>& twin, const std::vector<Track>& tracks) {
+    if (twin) {
+      response_.mutable_twin()->set_origin(ToValidUtf8(twin->origin));
+      response_.mutable_twin()->set_uri(ToValidUtf8(twin->uri));
+    }
+    for (const Track& track : tracks) ToMessage(track, *response_.add_tracks());
   }
 
   void LeaveUndecided() {
@@ -228,7 +257,8 @@ class Intake {
                     {},
                     {header_.moved_from().begin(), header_.moved_from().end()},
                     header_.displaced_uri(),
-                    header_.follow_audio()};
+                    header_.follow_audio(),
+                    division_.labels};
     for (Entry& entry : entries_) {
       if (entry.failure.ok()) {
         arrival.tracks.push_back(std::move(entry.track));
@@ -238,6 +268,7 @@ class Intake {
       }
     }
     if (arrival.tracks.empty()) return entries_.front().failure;
+    is_sound_ = true;
     if (header_.ask_about_moves() && header_.follow_audio())
       AKIN_RETURN_IF_ERROR(LookForEarlierEncodings(arrival));
     if (response_.outcome() == v1::AddResponse::UNDECIDED) return absl::OkStatus();
@@ -253,11 +284,7 @@ class Intake {
     response_.set_removed_count(placed.gone_missing_count);
     if (placed.is_all_new && header_.follow_audio()) response_.set_outcome(v1::AddResponse::ADDED);
     if (placed.has_moved) response_.set_outcome(v1::AddResponse::MOVED);
-    if (twin && response_.outcome() == v1::AddResponse::ADDED) {
-      response_.mutable_twin()->set_origin(ToValidUtf8(twin->origin));
-      response_.mutable_twin()->set_uri(ToValidUtf8(twin->uri));
-    }
-    for (const Track& track : placed.tracks) ToMessage(track, *response_.add_tracks());
+    Tell(response_.outcome() == v1::AddResponse::ADDED ? twin : std::nullopt, placed.tracks);
     return absl::OkStatus();
   }
 
@@ -275,6 +302,8 @@ class Intake {
   Division division_;
   std::shared_ptr<const void> claim_;
   bool was_cut_ = false;
+  // What is refused after that is the request, and not the file.
+  bool is_sound_ = false;
   std::vector<Entry> entries_;
   std::vector<Entry*> unheard_;  // One for each stretch that Choose asked for.
   v1::AddResponse response_;

@@ -20,6 +20,41 @@ absl::Status CheckMeansSomething(const Attribute& attribute, std::string& name) 
   return absl::OkStatus();
 }
 
+absl::StatusOr<Filter::Bounds> ParseBounds(const v1::Range& range) {
+  Filter::Bounds bounds;
+  if (range.has_min()) bounds.least = range.min();
+  if (range.has_max()) bounds.most = range.max();
+  if (bounds.least <= bounds.most) return bounds;
+  return InvalidArgument("a range in a filter ends before it starts");
+}
+
+absl::StatusOr<Filter::LabelCondition> ParseLabelTest(const v1::LabelTest& message) {
+  AKIN_RETURN_IF_ERROR(CheckSize("values of a label", message.values_size(), kMaxBatchSize));
+  Filter::LabelCondition test{message.name(), {message.values().begin(), message.values().end()}};
+  if (message.has_range()) {
+    AKIN_ASSIGN_OR_RETURN(test.range, ParseBounds(message.range()));
+  }
+  if (test.name == kAnyLabel && test.values.empty() && !test.range) return test;
+  AKIN_ASSIGN_OR_RETURN(test.name, ParseLabelName(test.name));
+  return test;
+}
+
+// The criteria that go by what the caller has named.
+absl::Status ParseOwnNames(const v1::Criteria& message, Filter::Criteria& criteria) {
+  AKIN_RETURN_IF_ERROR(CheckSize("origins in a filter", message.origins_size(), kMaxBatchSize));
+  criteria.origins.assign(message.origins().begin(), message.origins().end());
+  AKIN_RETURN_IF_ERROR(CheckSize("labels in a filter", message.labels_size(), kMaxLabels));
+  for (const v1::LabelTest& test : message.labels()) {
+    AKIN_ASSIGN_OR_RETURN(criteria.labels.emplace_back(), ParseLabelTest(test));
+  }
+  if (!message.has_listed()) return absl::OkStatus();
+  const v1::TrackSet& set = message.listed();
+  AKIN_RETURN_IF_ERROR(
+      CheckSize("ids and URIs in a filter", set.ids_size() + set.uris_size(), kMaxListedTracks));
+  criteria.listed = {{set.ids().begin(), set.ids().end()}, {set.uris().begin(), set.uris().end()}};
+  return absl::OkStatus();
+}
+
 absl::Status ParseCondition(const v1::Criteria& message, const Attribute& attribute,
                             Filter::Criteria& criteria) {
   const auto& reflection = *v1::Criteria::GetReflection();
@@ -28,11 +63,8 @@ absl::Status ParseCondition(const v1::Criteria& message, const Attribute& attrib
   if (attribute.is_number()) {
     const auto& range = static_cast<const v1::Range&>(reflection.GetMessage(message, field));
     if (!range.has_min() && !range.has_max()) return absl::OkStatus();
-    Filter::Bounds& bounds = condition.ranges.emplace_back();
-    if (range.has_min()) bounds.least = range.min();
-    if (range.has_max()) bounds.most = range.max();
-    if (!(bounds.least <= bounds.most))
-      return InvalidArgument("a range in a filter ends before it starts");
+    AKIN_ASSIGN_OR_RETURN(const Filter::Bounds bounds, ParseBounds(range));
+    condition.ranges.push_back(bounds);
     if (attribute.most == 1 && bounds.least > 1)
       return InvalidArgument(attribute.name, " goes from 0 to 1");
   } else {
@@ -63,6 +95,7 @@ absl::StatusOr<Filter::Criteria> ParseCriteria(const v1::Criteria& message) {
     if (tag->source != Attribute::kTag) return InvalidArgument(tag->name, " is not a tag");
     criteria.untagged.push_back(tag);
   }
+  AKIN_RETURN_IF_ERROR(ParseOwnNames(message, criteria));
   return criteria;
 }
 

@@ -39,6 +39,12 @@ absl::StatusOr<std::shared_ptr<const DescriptorIndex>> Indexes::Of(Role role,
   return std::static_pointer_cast<const DescriptorIndex>(index);
 }
 
+std::shared_ptr<const DescriptorIndex> Indexes::At(Role role, const Revision& revision,
+                                                   Damage& damage) const {
+  return std::static_pointer_cast<const DescriptorIndex>(
+      descriptors_.at(role).At(revision, damage));
+}
+
 absl::StatusOr<std::shared_ptr<const TagIndex>> Indexes::Tags(const OpenReader& open,
                                                               Damage& damage) {
   AKIN_ASSIGN_OR_RETURN(const auto index, tags_.Current(open, damage));

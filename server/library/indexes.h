@@ -15,6 +15,9 @@ class Indexes {
   // The analyser has this role.
   absl::StatusOr<std::shared_ptr<const DescriptorIndex>> Of(Role role, const OpenReader& open,
                                                             Damage& damage);
+  // See KeptIndex::At.
+  std::shared_ptr<const DescriptorIndex> At(Role role, const Revision& revision,
+                                            Damage& damage) const;
   absl::StatusOr<std::shared_ptr<const TagIndex>> Tags(const OpenReader& open, Damage& damage);
   // Remembers the last large answer, which each page of a list asks for again.
   absl::StatusOr<std::shared_ptr<const SourceSet>> SourcesUnder(

@@ -168,6 +168,21 @@ absl::StatusOr<std::shared_ptr<const DescriptorIndex>> Library::Index(Role role)
   return edition_->indexes->Of(role, SharedReader(), *damage_);
 }
 
+absl::StatusOr<Library::Indexed> Library::ReadWithIndex(Role role) const {
+  AKIN_RETURN_IF_ERROR(Model(role).status());
+  Indexed both;
+  auto& [index, snapshot] = both;
+  AKIN_ASSIGN_OR_RETURN(snapshot, Read());
+  if (const absl::StatusOr<Revision> revision = snapshot->LatestRevision(); revision.ok())
+    index = edition_->indexes->At(role, *revision, *damage_);
+  if (index != nullptr) return both;
+  // An index may take long to build.
+  snapshot.reset();
+  AKIN_ASSIGN_OR_RETURN(index, Index(role));
+  AKIN_ASSIGN_OR_RETURN(snapshot, Read());
+  return both;
+}
+
 absl::StatusOr<std::shared_ptr<const TagIndex>> Library::Tags() const {
   return edition_->indexes->Tags(SharedReader(), *damage_);
 }

@@ -53,6 +53,10 @@ class Library {
   // These have every write that has been acknowledged, and wait for an index that is being built.
   absl::StatusOr<std::shared_ptr<const DescriptorIndex>> Index(Role role) const;
   absl::StatusOr<std::shared_ptr<const TagIndex>> Tags() const;
+  // Index and then Read, in one transaction where nothing has been written lately.
+  using Indexed =
+      std::pair<std::shared_ptr<const DescriptorIndex>, std::unique_ptr<const CatalogueReader>>;
+  absl::StatusOr<Indexed> ReadWithIndex(Role role) const;
   // Makes it ready to judge what an index holds.
   absl::Status FindSources(Sieve& sieve) const;
   // The work that no request should wait for: see Caretaker.

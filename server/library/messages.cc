@@ -15,6 +15,8 @@ void ToMessage(const Track& track, v1::Track& message) {
   message.set_start_seconds(track.start_seconds);
   if (track.is_missing) message.set_missing(true);
   for (const Attribute& attribute : kAttributes) SetField(attribute, track[attribute], message);
+  for (const auto& [name, value] : track.labels)
+    (*message.mutable_labels())[ToValidUtf8(name)] = ToValidUtf8(value);
 }
 
 absl::StatusOr<SourceName> ParseSource(const v1::Source& message) {
@@ -31,6 +33,17 @@ absl::StatusOr<TagEdits> ParseEdits(const v1::TagEdits& message) {
     }
   }
   return edits;
+}
+
+absl::StatusOr<TrackLabels> ParseLabels(
+    const google::protobuf::Map<std::string, std::string>& message) {
+  AKIN_RETURN_IF_ERROR(CheckSize("labels", static_cast<int>(message.size()), kMaxBatchSize));
+  TrackLabels changes;
+  for (const auto& [name, value] : message)
+    AKIN_RETURN_IF_ERROR(SetLabelChange(name, value, changes));
+  TrackLabels at_least;
+  AKIN_RETURN_IF_ERROR(ApplyLabels(changes, at_least));
+  return changes;
 }
 
 absl::StatusOr<TimeRange> ParseRange(const v1::TimeRange& message) {

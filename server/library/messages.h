@@ -13,6 +13,8 @@ void ToMessage(const Track& track, v1::Track& message);
 // The URI may be empty.
 absl::StatusOr<SourceName> ParseSource(const v1::Source& message);
 absl::StatusOr<TagEdits> ParseEdits(const v1::TagEdits& message);
+absl::StatusOr<TrackLabels> ParseLabels(
+    const google::protobuf::Map<std::string, std::string>& message);
 absl::StatusOr<TimeRange> ParseRange(const v1::TimeRange& message);
 
 // A count from 1 to `most`, where 0 stands for `usual`.

@@ -3,7 +3,9 @@
 #include "common/text.h"
 #include "models/distance/vote.h"
 #include "server/library/messages.h"
+#include "server/library/named_sources.h"
 #include "server/queries/audition.h"
+#include "server/queries/descriptions.h"
 #include "server/queries/queries.h"
 
 namespace akin {
@@ -64,16 +66,20 @@ void SetGenres(const GenrePrediction& prediction, Message& message) {
   message.set_unsure(prediction.IsUnsure());
 }
 
-absl::Status AskModel(const Analyser& analyser, const Upload& upload, const TimeRange& range,
-                      bool with_timeline, v1::Classification& answer) {
+absl::Status AskModel(const Analyser& analyser, const Upload& upload,
+                      const v1::ClassifyAudioRequest::Header& header, v1::Classification& answer) {
+  AKIN_ASSIGN_OR_RETURN(const TimeRange range, ParseRange(header.range()));
+  Heard heard;
   const auto choose = [&](const SourceInfo& info) -> absl::StatusOr<std::vector<TimeRange>> {
     AKIN_RETURN_IF_ERROR(CheckStart(range, info));
+    heard.info = info;
+    heard.recording = RecordingKey(info.audio_hash, range);
     std::vector<TimeRange> stretches = {range};
     const double start = range.start_seconds;
     const double end = std::min(range.end_seconds, info.duration_seconds);
     // A remainder of under half a window joins the last one.
     const int64_t count =
-        with_timeline ? std::max(1LL, std::llround((end - start) / kMomentSeconds)) : 0;
+        header.timeline() ? std::max(1LL, std::llround((end - start) / kMomentSeconds)) : 0;
     for (int64_t i = 0; i < count; ++i) {
       v1::Moment& moment = *answer.add_timeline();
       moment.set_start_seconds(start + i * kMomentSeconds);
@@ -82,16 +88,24 @@ absl::Status AskModel(const Analyser& analyser, const Upload& upload, const Time
     }
     return stretches;
   };
-  const auto hear = [&](size_t index, const absl::StatusOr<Sounds>& sound) {
-    const GenrePrediction prediction =
-        sound.ok() ? analyser.PredictGenre(*sound) : GenrePrediction();
+  const auto hear = [&](size_t index, const absl::StatusOr<Sounds>& sound) -> absl::Status {
     if (index > 0) {
-      SetGenres(prediction, *answer.mutable_timeline(static_cast<int>(index - 1)));
+      SetGenres(sound.ok() ? analyser.PredictGenre(*sound) : GenrePrediction(),
+                *answer.mutable_timeline(static_cast<int>(index - 1)));
       return absl::OkStatus();
     }
-    SetGenres(prediction, answer);
-    answer.set_music_probability(prediction.music_probability);
-    return sound.status();
+    AKIN_RETURN_IF_ERROR(sound.status());
+    if (header.describe()) {
+      AKIN_ASSIGN_OR_RETURN(heard.analysis, analyser.Analyse(*sound));
+    } else {
+      heard.analysis.genre = analyser.PredictGenre(*sound);
+    }
+    SetGenres(heard.analysis.genre, answer);
+    answer.set_music_probability(heard.analysis.genre.music_probability);
+    for (const auto& [role, descriptor] : heard.analysis.descriptors)
+      *answer.add_descriptions() =
+          DescriptionOf(analyser, heard, role, header.source(), header.range());
+    return absl::OkStatus();
   };
   return upload({choose, hear, analyser.excerptings()});
 }
@@ -110,7 +124,9 @@ absl::StatusOr<bool> UsesModel(const Library& library, const v1::ClassifyOptions
 absl::StatusOr<v1::Classification> Classify(Library& library, const v1::ClassifyRequest& request) {
   AKIN_ASSIGN_OR_RETURN(const bool uses_model, UsesModel(library, request.options()));
   AKIN_ASSIGN_OR_RETURN(const auto snapshot, library.Read());
-  AKIN_ASSIGN_OR_RETURN(const Track track, snapshot->GetPresentTrack(request.track_id()));
+  AKIN_ASSIGN_OR_RETURN(const Track track, request.has_source()
+                                               ? TrackOfSource(*snapshot, request.source())
+                                               : snapshot->GetPresentTrack(request.track_id()));
   v1::Classification answer;
   answer.set_uri(ToValidUtf8(track.source.uri));
   if (uses_model) {
@@ -134,11 +150,11 @@ absl::StatusOr<v1::Classification> ClassifyAudio(Library& library,
   answer.set_uri(header.source().uri());
   AKIN_ASSIGN_OR_RETURN(const bool uses_model, UsesModel(library, header.options()));
   if (uses_model) {
-    AKIN_ASSIGN_OR_RETURN(const TimeRange range, ParseRange(header.range()));
-    AKIN_RETURN_IF_ERROR(AskModel(library.analyser(), upload, range, header.timeline(), answer));
+    AKIN_RETURN_IF_ERROR(AskModel(library.analyser(), upload, header, answer));
     return answer;
   }
   if (header.timeline()) return InvalidArgument("only the model gives a timeline, not k-NN");
+  if (header.describe()) return InvalidArgument("only the model gives descriptions, not k-NN");
   v1::DescribeRequest::Header describe;
   describe.set_kind(header.options().kind());
   *describe.mutable_source() = header.source();

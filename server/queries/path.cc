@@ -87,14 +87,15 @@ absl::StatusOr<v1::TrackList> Path(Library& library, const v1::PathRequest& requ
   AKIN_ASSIGN_OR_RETURN(const size_t count,
                         ParseCount("the count", request.count(), kUsualPathCount, kMaxPathTracks));
   if (count < 2) return InvalidArgument("a path has at least its two ends");
-  if (request.from().has_group() || request.to().has_group())
-    return InvalidArgument("each end of a path must be one song");
   v1::SimilarRequest query;
   *query.add_seeds() = request.from();
   *query.add_seeds() = request.to();
   query.set_kind(request.kind());
   *query.mutable_filter() = request.filter();
+  *query.mutable_unlike() = request.unlike();
   AKIN_ASSIGN_OR_RETURN(const SeededSearch search, SeededSearch::Create(library, query));
+  if (std::ranges::any_of(search.seeds(), &ResolvedSeed::is_group))
+    return InvalidArgument("each end of a path must be one song");
   const Anchor& from = search.seeds()[0].anchors.front();
   const Anchor& to = search.seeds()[1].anchors.front();
   if (from.probe.recording == to.probe.recording || from.fingerprint.Matches(to.fingerprint)) {

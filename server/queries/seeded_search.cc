@@ -23,8 +23,8 @@ absl::StatusOr<SeededSearch> SeededSearch::Create(Library& library, const v1::Si
   AKIN_RETURN_IF_ERROR(CheckSize(
       "seeds", std::max({query.seeds_size(), query.unlike_size(), query.avoid_size()}), kMaxSeeds));
   AKIN_ASSIGN_OR_RETURN(const Role role, RoleOfDescriptorKind(query.kind()));
-  AKIN_ASSIGN_OR_RETURN(const auto index, library.Index(role));
-  AKIN_ASSIGN_OR_RETURN(const auto snapshot, library.Read());
+  AKIN_ASSIGN_OR_RETURN(auto indexed, library.ReadWithIndex(role));
+  auto& [index, snapshot] = indexed;
   SeededSearch search(library, role, index);
   AKIN_RETURN_IF_ERROR(search.Resolve({library, *snapshot, role, *index, options.random_seed},
                                       query, options.finds_members));
@@ -43,6 +43,7 @@ absl::StatusOr<SeededSearch> SeededSearch::Create(Library& library, const v1::Si
   search.sieve_ = Sieve(filter);
   AKIN_RETURN_IF_ERROR(library.FindSources(search.sieve_));
   if (!search.sieve_.PassesAll()) search.among_ = index->Select(search.sieve_);
+  search.unused_snapshot_ = std::move(snapshot);
   return search;
 }
 
@@ -135,9 +136,7 @@ SearchRequest SeededSearch::RequestFor(Strand strand, size_t count, const Accept
 
 absl::StatusOr<std::vector<Found>> SeededSearch::NearestTo(Strand strand, size_t count,
                                                            const Accept& accept) const {
-  // Begun after the scan, so that it has the tracks that the index had.
-  std::unique_ptr<const CatalogueReader> snapshot;
-  absl::flat_hash_map<TrackId, std::vector<float>> descriptors;
+  std::unique_ptr<const CatalogueReader> snapshot = std::move(unused_snapshot_);
   std::map<TrackId, Found> fetched;
   const auto prepare = [&](std::span<const TrackId> ids) -> absl::Status {
     if (snapshot == nullptr) {
@@ -152,15 +151,16 @@ absl::StatusOr<std::vector<Found>> SeededSearch::NearestTo(Strand strand, size_t
     // A track that has just been removed has lost it too.
     if (!descriptor.ok() && absl::IsNotFound(snapshot->GetTrack(id).status()))
       return std::vector<float>();
-    AKIN_ASSIGN_OR_RETURN(descriptors[id], OrNoted(*library_, id, std::move(descriptor)));
-    return descriptors[id];
+    AKIN_ASSIGN_OR_RETURN(fetched[id].descriptor, OrNoted(*library_, id, std::move(descriptor)));
+    return fetched[id].descriptor;
   };
   const auto confirm = [&](TrackId id) -> absl::StatusOr<bool> {
-    if (!fetched.contains(id)) {
-      AKIN_ASSIGN_OR_RETURN(fetched[id],
-                            OrNoted(*library_, id, Fetch(*snapshot, id, descriptors[id])));
+    Found& found = fetched[id];
+    if (found.track.id == 0) {
+      AKIN_ASSIGN_OR_RETURN(
+          found, OrNoted(*library_, id, Fetch(*snapshot, id, std::move(found.descriptor))));
     }
-    return !fetched[id].descriptor.empty();
+    return !found.descriptor.empty();
   };
   AKIN_ASSIGN_OR_RETURN(const std::vector<Match> matches,
                         RankNeighbours(*index_, RequestFor(std::move(strand), count, accept),

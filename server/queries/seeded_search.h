@@ -17,7 +17,7 @@ struct Found {
   std::vector<float> descriptor;
 };
 
-// One question to the library: a descriptor, seeds, and who may be in the answer.
+// One question to the library: a descriptor, seeds, and who may be in the answer. For one thread.
 class SeededSearch {
  public:
   using Accept = std::function<bool(const Facets&)>;
@@ -83,6 +83,9 @@ class SeededSearch {
   const Library* library_;
   Role role_;
   std::shared_ptr<const DescriptorIndex> index_;
+  // That of the seeds, which the first search takes over. It passes over tracks that have come
+  // since.
+  mutable std::unique_ptr<const CatalogueReader> unused_snapshot_;
   Sieve sieve_{{}};
   // What the index makes of the sieve, unless that passes all.
   std::optional<RowMask> among_;

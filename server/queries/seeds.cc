@@ -8,6 +8,7 @@
 #include "models/math/random.h"
 #include "server/library/filters.h"
 #include "server/library/messages.h"
+#include "server/library/named_sources.h"
 #include "server/library/text_search.h"
 
 namespace akin {
@@ -62,7 +63,7 @@ absl::StatusOr<ResolvedSeed> FromDescription(const SeedResolver& resolver,
 
 absl::StatusOr<std::vector<Facets>> MembersOf(const SeedResolver& resolver,
                                               const v1::Seed::Group& group) {
-  AKIN_RETURN_IF_ERROR(CheckSize("ids in a group", group.track_ids_size(), kMaxGroupIds));
+  AKIN_RETURN_IF_ERROR(CheckSize("ids in a group", group.track_ids_size(), kMaxListedTracks));
   std::vector<Facets> members;
   if (group.track_ids().empty() && group.criteria().ByteSizeLong() == 0) return members;
   v1::Filter message;
@@ -127,6 +128,15 @@ absl::StatusOr<ResolvedSeed> FromGroup(const SeedResolver& resolver, const v1::S
                   "\"");
 }
 
+absl::StatusOr<ResolvedSeed> FromSource(const SeedResolver& resolver, const v1::Source& source,
+                                        size_t anchor_count) {
+  AKIN_ASSIGN_OR_RETURN(const auto tracks, TracksOfSource(resolver.catalogue, source, false));
+  if (tracks.size() == 1) return FromTrack(resolver, tracks.front().id);
+  v1::Seed::Group cuts;
+  for (const Track& track : tracks) cuts.add_track_ids(track.id);
+  return FromGroup(resolver, cuts, anchor_count);
+}
+
 }  // namespace
 
 absl::StatusOr<ResolvedSeed> SeedResolver::Resolve(const v1::Seed& seed,
@@ -142,6 +152,8 @@ absl::StatusOr<ResolvedSeed> SeedResolver::Resolve(const v1::Seed& seed,
     }
     case v1::Seed::kGroup:
       return FromGroup(*this, seed.group(), anchor_count);
+    case v1::Seed::kSource:
+      return FromSource(*this, seed.source(), anchor_count);
     case v1::Seed::SEED_NOT_SET:
       break;
   }

@@ -3,6 +3,7 @@
 #include "common/limits.h"
 #include "common/parallel.h"
 #include "server/library/messages.h"
+#include "server/queries/descriptions.h"
 #include "server/queries/queries.h"
 #include "server/queries/seeded_search.h"
 
@@ -95,26 +96,9 @@ absl::StatusOr<v1::Description> Describe(Library& library,
   AKIN_ASSIGN_OR_RETURN(const Role role, RoleOfDescriptorKind(header.kind()));
   AKIN_RETURN_IF_ERROR(ParseSource(header.source()).status());
   AKIN_ASSIGN_OR_RETURN(const TimeRange range, ParseRange(header.range()));
-  AKIN_ASSIGN_OR_RETURN(const ModelSummary* model, library.Model(role));
+  AKIN_RETURN_IF_ERROR(library.Model(role).status());
   AKIN_ASSIGN_OR_RETURN(const Heard heard, Listen(library.analyser(), upload, range));
-  const std::vector<float>& values = heard.analysis.descriptors.at(role);
-  v1::Description description;
-  description.set_model_id(model->id);
-  description.mutable_values()->Assign(values.begin(), values.end());
-  description.set_metric(model->space.metric() == Metric::kL1 ? "l1" : "cosine");
-  description.set_recording(heard.recording);
-  description.set_fingerprint(heard.analysis.fingerprint.bytes());
-  description.set_artist(heard.info.tags[kArtist].text);
-  Track as_track;
-  as_track.own = heard.info.tags;
-  as_track.own[kDuration].number =
-      std::min(range.end_seconds, heard.info.duration_seconds) - range.start_seconds;
-  heard.analysis.SetAttributes(as_track.own);
-  ToMessage(as_track, *description.mutable_track());
-  description.set_is_not_music(!heard.analysis.genre.IsMusic());
-  *description.mutable_source() = header.source();
-  *description.mutable_range() = header.range();
-  return description;
+  return DescriptionOf(library.analyser(), heard, role, header.source(), header.range());
 }
 
 }  // namespace akin

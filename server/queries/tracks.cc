@@ -6,8 +6,10 @@
 #include "models/math/random.h"
 #include "server/library/filters.h"
 #include "server/library/messages.h"
+#include "server/library/named_sources.h"
 #include "server/library/text_search.h"
 #include "server/queries/queries.h"
+#include "storage/search/descriptor_index.h"
 #include "storage/search/tag_index.h"
 
 namespace akin {
@@ -60,6 +62,11 @@ class Page {
     if (request_.has_kind()) {
       AKIN_ASSIGN_OR_RETURN(role_, RoleOfDescriptorKind(request_.kind()));
       AKIN_ASSIGN_OR_RETURN(model_, library_.Model(role_));
+    }
+    if (request_.for_inner_product()) {
+      if (model_ == nullptr || !model_->space.HasInnerProductForm())
+        return FailedPrecondition("only the default descriptor has a form for inner products");
+      AKIN_ASSIGN_OR_RETURN(hubs_, library_.Index(role_));
     }
     if (request_.only_awaiting_reindex() && library_.next_analyser() == nullptr) return response_;
 
@@ -179,7 +186,12 @@ class Page {
     AKIN_ASSIGN_OR_RETURN(
         const std::vector<float> values,
         OrNoted(library_, track.id, ReadDescriptor(catalogue_, track.id, role_, model_->space)));
-    response_.add_descriptors()->mutable_values()->Assign(values.begin(), values.end());
+    auto& given = *response_.add_descriptors()->mutable_values();
+    given.Assign(values.begin(), values.end());
+    if (hubs_ != nullptr && !values.empty()) {
+      given.Add(model_->space.InnerProductValue(values,
+                                                hubs_->RefinedSpreadOf({values, track.recording})));
+    }
     bytes_ += sizeof(float) * values.size();
     return absl::OkStatus();
   }
@@ -195,6 +207,8 @@ class Page {
   Role role_ = Role::kDefault;
   // Null unless descriptors are asked for.
   const ModelSummary* model_ = nullptr;
+  // Null unless they are for inner products.
+  std::shared_ptr<const DescriptorIndex> hubs_;
   v1::ListTracksResponse response_;
   size_t bytes_ = 0;
 };
@@ -202,6 +216,8 @@ class Page {
 absl::StatusOr<Track> TrackOf(const Library& library, const v1::GetTrackRequest& request) {
   if (request.has_text()) return FindByText(library, request.text());
   AKIN_ASSIGN_OR_RETURN(const auto snapshot, library.Read());
+  if (request.has_source())
+    return TrackOfSource(*snapshot, request.source(), request.even_if_missing());
   return request.even_if_missing() ? snapshot->GetTrack(request.id())
                                    : snapshot->GetPresentTrack(request.id());
 }

@@ -60,6 +60,7 @@ class PostgresReader : public CatalogueReader {
                                                      const std::string& audio_hash) const override;
   absl::StatusOr<std::string> ScanRules(const std::string& origin) const override;
   absl::StatusOr<std::vector<std::string>> Origins() const override;
+  absl::StatusOr<std::vector<std::string>> OriginsOf(const std::string& uri) const override;
   absl::StatusOr<std::vector<int64_t>> SourceIdsUnder(const std::string& uri_prefix) const override;
 
  private:

@@ -85,7 +85,8 @@ CREATE TABLE earlier_audio (track_id bigint, audio_hash bytea, stamp bytea NOT N
 CREATE INDEX earlier_audio_by_hash ON earlier_audio (audio_hash);
 
 CREATE TABLE scan_rules (origin bytea PRIMARY KEY, rules bytea NOT NULL);
-)sql"};
+)sql",
+                                            "ALTER TABLE tracks ADD COLUMN labels bytea"};
 
 constexpr int64_t kPostgresSchemaVersion = kPostgresMigrations.size();
 

@@ -109,6 +109,14 @@ absl::StatusOr<std::vector<std::string>> PostgresReader::Origins() const {
   return database_->QueryTexts("SELECT origin FROM sources UNION SELECT origin FROM scan_rules");
 }
 
+absl::StatusOr<std::vector<std::string>> PostgresReader::OriginsOf(const std::string& uri) const {
+  return database_->QueryTexts(R"sql(
+      SELECT origin FROM sources s WHERE substr(uri, 1, 1500) = substr($1::bytea, 1, 1500) AND uri = $1
+        AND EXISTS (SELECT FROM tracks WHERE source_id = s.id)
+      ORDER BY origin LIMIT 2)sql",
+                               {uri});
+}
+
 absl::StatusOr<std::vector<int64_t>> PostgresReader::SourceIdsUnder(
     const std::string& uri_prefix) const {
   return database_->QueryInts("SELECT id FROM sources s WHERE" + IsBetween(1, 2),

@@ -4,6 +4,7 @@
 
 #include "common/parallel.h"
 #include "storage/search/cell_writer.h"
+#include "storage/search/hub_statistics.h"
 
 namespace akin {
 namespace {
@@ -99,6 +100,16 @@ void DescriptorIndex::ForEach(const Sieve& sieve,
   for (size_t row = 0; row < version->row_count; ++row) {
     if (sieve.Passes(version->TrackAt(row))) visit(version->TrackAt(row), version->CodeAt(row));
   }
+}
+
+DistanceSpread DescriptorIndex::RefinedSpreadOf(const Probe& track) const {
+  const std::shared_ptr<const IndexVersion> version = Current();
+  const ReferenceSample& sample = *version->sample;
+  DistanceSpread spread =
+      MeasureCode(space_, sample, space_.Encode(track.descriptor), track.recording);
+  if (!sample.mean_code.empty())
+    spread.mean += space_.RoundingShift(track.descriptor, sample.mean_code);
+  return spread;
 }
 
 std::vector<Facets> DescriptorIndex::Find(std::span<const TrackId> ids) const {

@@ -59,6 +59,8 @@ class DescriptorIndex : public TrackIndex {
   RowMask Select(const Sieve& sieve) const { return sieve.Select(cells_.facets); }
   // Those that pass, in no particular order, though the tracks of a cell come together.
   void ForEach(const Sieve& sieve, const std::function<void(const Facets&, CodeView)>& visit) const;
+  // As RankNeighbours has it for a track with this descriptor.
+  DistanceSpread RefinedSpreadOf(const Probe& track) const;
   // Those of some tracks that it has.
   std::vector<Facets> Find(std::span<const TrackId> ids) const;
 

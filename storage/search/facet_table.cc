@@ -26,13 +26,19 @@ void FacetTable::Builder::Add(const Facets& track) {
   for (size_t slot = 0; slot < track.numbers.size(); ++slot)
     AddValue(kNumbers + slot, std::bit_cast<uint32_t>(track.numbers[slot]));
   AddValue(kUntagged, track.untagged);
-  if (track.parts == nullptr) return AddValue(kParts, 0);
-  const std::vector<NamePart>& parts = *track.parts;
+  AddParts(kParts, track.parts);
+  AddParts(kLabels, track.labels);
+  AddValue(kOrigin, track.origin);
+}
+
+void FacetTable::Builder::AddParts(size_t column, const NameParts& shared) {
+  if (shared == nullptr) return AddValue(column, 0);
+  const std::vector<NamePart>& parts = *shared;
   const auto [place, is_new] = places_of_parts_.try_emplace(
       std::string(reinterpret_cast<const char*>(parts.data()), parts.size() * sizeof(NamePart)),
       parts_.size() << 32 | parts.size());
   if (is_new) parts_.insert(parts_.end(), parts.begin(), parts.end());
-  AddValue(kParts, place->second);
+  AddValue(column, place->second);
 }
 
 void FacetTable::Builder::Write(std::span<const uint32_t> order, IndexFileWriter& file) const {
@@ -67,14 +73,21 @@ uint64_t FacetTable::ValueAt(size_t column, size_t row) const {
   return values[std::visit([row](auto numbers) -> size_t { return numbers[row]; }, rows)];
 }
 
+NameParts FacetTable::PartsAt(size_t column, size_t row) const {
+  const std::span<const NamePart> parts = PartsOf(ValueAt(column, row));
+  if (parts.empty()) return nullptr;
+  return std::make_shared<std::vector<NamePart>>(parts.begin(), parts.end());
+}
+
 Facets FacetTable::At(size_t row) const {
   Facets track{ids_[row], source_ids_[row], recordings_[row], uri_hashes_[row]};
   for (size_t slot = 0; slot < track.names.size(); ++slot) track.names[slot] = ValueAt(slot, row);
   for (size_t slot = 0; slot < track.numbers.size(); ++slot)
     track.numbers[slot] = NumberOf(ValueAt(kNumbers + slot, row));
   track.untagged = static_cast<uint32_t>(ValueAt(kUntagged, row));
-  if (const std::span<const NamePart> parts = PartsOf(ValueAt(kParts, row)); !parts.empty())
-    track.parts = std::make_shared<std::vector<NamePart>>(parts.begin(), parts.end());
+  track.parts = PartsAt(kParts, row);
+  track.labels = PartsAt(kLabels, row);
+  track.origin = ValueAt(kOrigin, row);
   return track;
 }
 

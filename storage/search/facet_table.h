@@ -15,7 +15,9 @@ class FacetTable {
   static constexpr size_t kNumbers = kFacetSlots.name_count;
   static constexpr size_t kUntagged = kNumbers + kFacetSlots.number_count;
   static constexpr size_t kParts = kUntagged + 1;
-  static constexpr size_t kColumns = kParts + 1;
+  static constexpr size_t kLabels = kParts + 1;
+  static constexpr size_t kOrigin = kLabels + 1;
+  static constexpr size_t kColumns = kOrigin + 1;
 
   struct Keys {
     int64_t source_id;
@@ -40,6 +42,7 @@ class FacetTable {
     };
 
     void AddValue(size_t column, uint64_t value);
+    void AddParts(size_t column, const NameParts& shared);
 
     std::vector<TrackId> ids_;
     std::vector<Keys> keys_;
@@ -65,10 +68,14 @@ class FacetTable {
   RowMask WithParts(const auto& fit) const {
     return Where(kParts, [&](uint64_t value) { return fit(PartsOf(value)); });
   }
-  RowMask WithUntagged(const auto& fit) const { return Where(kUntagged, fit); }
-  RowMask WithSource(const auto& fits) const {
-    return RowMask::Where(size(), [fits, ids = source_ids_](size_t row) { return fits(ids[row]); });
+  RowMask WithLabels(const auto& fit) const {
+    return Where(kLabels, [&](uint64_t value) { return fit(PartsOf(value)); });
   }
+  RowMask WithOrigin(const auto& fits) const { return Where(kOrigin, fits); }
+  RowMask WithUntagged(const auto& fit) const { return Where(kUntagged, fit); }
+  RowMask WithSource(const auto& fits) const { return WhereEach(source_ids_, fits); }
+  RowMask WithId(const auto& fits) const { return WhereEach(ids_, fits); }
+  RowMask WithUriHash(const auto& fits) const { return WhereEach(uri_hashes_, fits); }
 
  private:
   struct Column {
@@ -84,7 +91,11 @@ class FacetTable {
     return parts_.subspan(value >> 32, static_cast<uint32_t>(value));
   }
   uint64_t ValueAt(size_t column, size_t row) const;
+  NameParts PartsAt(size_t column, size_t row) const;
 
+  static RowMask WhereEach(auto values, const auto& fits) {
+    return RowMask::Where(values.size(), [fits, values](size_t row) { return fits(values[row]); });
+  }
   RowMask Where(size_t column, const auto& fits) const {
     std::vector<uint8_t> verdicts(columns_[column].values.size());
     std::ranges::transform(columns_[column].values, verdicts.begin(), fits);

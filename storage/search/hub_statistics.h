@@ -34,5 +34,11 @@ std::vector<DistanceSums> SumDistances(const DescriptorSpace& space, const Refer
                                        ByteRows codes);
 DistanceSpread SpreadFrom(const DistanceSums& sums, uint64_t recording,
                           const ReferenceSample& sample, const DistanceSpread& typical);
+// Both steps, for one code.
+inline DistanceSpread MeasureCode(const DescriptorSpace& space, const ReferenceSample& sample,
+                                  CodeView code, uint64_t recording) {
+  const DistanceSums sums = SumDistances(space, sample, {code.data(), 1, code.size()})[0];
+  return SpreadFrom(sums, recording, sample, space.typical_spread());
+}
 
 }  // namespace akin

@@ -37,10 +37,7 @@ class Ranking {
     for (const auto* probes : {&request.seeds, &request.unlike}) {
       for (const Probe& probe : *probes) {
         const Code code = space.Encode(probe.descriptor);
-        const DistanceSums sums =
-            SumDistances(space, *index.sample, {code.data(), 1, code.size()})[0];
-        spreads_.push_back(
-            SpreadFrom(sums, probe.recording, *index.sample, space.typical_spread()));
+        spreads_.push_back(MeasureCode(space, *index.sample, code, probe.recording));
         codes_.insert(codes_.end(), code.begin(), code.end());
       }
     }

@@ -9,7 +9,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // Raise it with any change to what an index saves, or to how facets and search texts are made.
-constexpr int kIndexLayout = 2;
+constexpr int kIndexLayout = 3;
 constexpr size_t kTracksPerUnsaved = 128;
 // An index of a smaller library that nobody uses is quickly built when somebody does.
 constexpr size_t kSavedUnwantedFactor = 10;
@@ -24,12 +24,16 @@ uint64_t MakerOf(const std::string& kind) {
 }
 
 // A log that is too damaged to read stops all writes too, so the revision then stands still.
-absl::StatusOr<Revision> RevisionNow(const OpenReader& open, Damage& damage) {
-  AKIN_ASSIGN_OR_RETURN(const auto snapshot, open(damage));
-  absl::StatusOr<Revision> revision = snapshot->LatestRevision();
+absl::StatusOr<Revision> RevisionOf(const CatalogueReader& snapshot, Damage& damage) {
+  absl::StatusOr<Revision> revision = snapshot.LatestRevision();
   if (!absl::IsDataLoss(revision.status())) return revision;
   damage.NotePart("its log of changes");
   return Revision();
+}
+
+absl::StatusOr<Revision> RevisionNow(const OpenReader& open, Damage& damage) {
+  AKIN_ASSIGN_OR_RETURN(const auto snapshot, open(damage));
+  return RevisionOf(*snapshot, damage);
 }
 
 absl::StatusOr<size_t> MostTracks(const OpenReader& open, Damage& damage) {
@@ -73,11 +77,16 @@ absl::StatusOr<std::shared_ptr<const TrackIndex>> KeptIndex::Current(const OpenR
                                                                      Damage& damage) {
   Want();
   AKIN_ASSIGN_OR_RETURN(const Revision latest, RevisionNow(open, damage));
-  State state = Published();
-  if (state.index == nullptr || state.revision != latest) {
-    // Others may be waiting for the same, so one who gives up does not end it.
-    AKIN_ASSIGN_OR_RETURN(state, Follow(open, NeverCancelled));
-  }
+  if (auto index = At(latest, damage)) return index;
+  // Others may be waiting for the same, so one who gives up does not end it.
+  AKIN_ASSIGN_OR_RETURN(const State state, Follow(open, NeverCancelled));
+  damage.NoteAll(*state.damage);
+  return state.index;
+}
+
+std::shared_ptr<const TrackIndex> KeptIndex::At(const Revision& revision, Damage& damage) const {
+  const State state = Published();
+  if (!is_wanted_ || state.index == nullptr || state.revision != revision) return nullptr;
   damage.NoteAll(*state.damage);
   return state.index;
 }
@@ -106,9 +115,9 @@ absl::StatusOr<KeptIndex::State> KeptIndex::Follow(const OpenReader& open,
 }
 
 absl::StatusOr<bool> KeptIndex::CatchUp(const OpenReader& open, State& state) const {
-  AKIN_ASSIGN_OR_RETURN(const Revision latest, RevisionNow(open, *state.damage));
-  if (latest == state.revision) return true;
   AKIN_ASSIGN_OR_RETURN(auto snapshot, open(*state.damage));
+  AKIN_ASSIGN_OR_RETURN(const Revision latest, RevisionOf(*snapshot, *state.damage));
+  if (latest == state.revision) return true;
   AKIN_ASSIGN_OR_RETURN(const auto ids, snapshot->ChangesSince(state.revision));
   snapshot.reset();
   if (!ids) return false;

@@ -33,6 +33,9 @@ class KeptIndex {
   // With every write that has been acknowledged. What it lacks through damage is added to `damage`.
   absl::StatusOr<std::shared_ptr<const TrackIndex>> Current(const OpenReader& open, Damage& damage);
 
+  // The same, but null unless it is at this revision already.
+  std::shared_ptr<const TrackIndex> At(const Revision& revision, Damage& damage) const;
+
   // For one thread in the background: catches up, and saves if that is due. One that nobody has
   // asked for is left alone unless the library has just gone quiet, and then only its file is kept
   // fresh.

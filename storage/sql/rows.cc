@@ -29,6 +29,7 @@ const std::vector<std::string>& AttributeColumns() {
       if (attribute.source == Attribute::kTag)
         names.push_back(absl::StrCat("edited_", attribute.name));
     }
+    names.emplace_back("labels");
     return names;
   }();
   return columns;
@@ -47,6 +48,8 @@ void AppendAttributes(const Track& track, std::list<std::string>& texts,
     const std::optional<Value>& edit = track.edits[attribute];
     values.push_back(edit ? Stored(attribute, *edit, texts) : SqlValue());
   }
+  values.push_back(track.labels.empty() ? SqlValue()
+                                        : texts.emplace_back(PackLabels(track.labels)));
 }
 
 Track ReadTrackColumns(SqlRow& row) {
@@ -64,6 +67,7 @@ Track ReadTrackColumns(SqlRow& row) {
   for (const Attribute& attribute : kAttributes) {
     if (attribute.source == Attribute::kTag) track.edits[attribute] = ReadValue(attribute, row);
   }
+  track.labels = UnpackLabels(row.Bytes());
   return track;
 }
 

@@ -10,7 +10,7 @@
 
 namespace akin {
 
-// A column for each attribute, and then "edited_" and the name of each tag.
+// A column for each attribute, then "edited_" and the name of each tag, and last the labels.
 const std::vector<std::string>& AttributeColumns();
 // In that order. The values borrow from `track` and `texts`.
 void AppendAttributes(const Track& track, std::list<std::string>& texts,

@@ -155,6 +155,10 @@ CREATE TABLE changes (
   track_ids_checksum INTEGER NOT NULL
 ) STRICT;
 INSERT INTO changes VALUES (1, random(), x'', checksum(1, x''));
+)sql",
+    R"sql(
+-- See PackLabels. NULL for none.
+ALTER TABLE tracks ADD COLUMN labels TEXT;
 )sql"};
 
 constexpr int64_t kSchemaVersion = kMigrations.size();

@@ -128,6 +128,13 @@ absl::StatusOr<std::vector<std::string>> SqliteReader::Origins() const {
   return database_.QueryTexts("SELECT origin FROM sources UNION SELECT origin FROM scan_rules");
 }
 
+absl::StatusOr<std::vector<std::string>> SqliteReader::OriginsOf(const std::string& uri) const {
+  return database_.QueryTexts(R"sql(
+      SELECT origin FROM sources s WHERE uri = ? AND EXISTS (SELECT 1 FROM tracks WHERE source_id = s.id)
+      ORDER BY origin LIMIT 2)sql",
+                              {uri});
+}
+
 absl::StatusOr<std::vector<int64_t>> SqliteReader::SourceIdsUnder(
     const std::string& uri_prefix) const {
   NoteIfNamesAreDamaged();

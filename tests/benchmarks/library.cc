@@ -14,6 +14,7 @@
 #include "tests/benchmarks/large_library.h"
 #include "tests/benchmarks/questions.h"
 #include "tests/benchmarks/true_neighbours.h"
+#include "tests/benchmarks/web.h"
 
 namespace akin {
 namespace {
@@ -41,6 +42,7 @@ class LibraryBench {
       malloc_trim(0);
       ReportMemory("after those searches");
       MeasureLoad();
+      MeasureWeb(bench_, *server_, size_, music_);
       MeasureQuestions();
       ReportMemory("after all those");
       const auto mcrbm = Parsed<v1::SimilarRequest>("kind: DESCRIPTOR_MCRBM");
@@ -125,7 +127,7 @@ class LibraryBench {
   void Start(const std::string& when, const std::string& target) {
     server_.reset();
     Report("ready, " + when, Milliseconds([&] {
-                               server_.emplace(database_);
+                               server_.emplace(database_, Arguments{"--http", "127.0.0.1:0"});
                                Ask();
                              }) / 1000,
            "s", target);
@@ -222,13 +224,13 @@ class LibraryBench {
   }
 
   void MeasureQuestions() {
-    constexpr size_t kRounds = 11;
-    std::vector<std::vector<Question>> rounds(kRounds);
+    constexpr size_t kQuestionRounds = 11;
+    std::vector<std::vector<Question>> rounds(kQuestionRounds);
     for (auto& round : rounds) round = QuestionsAbout(AnyId(), music_, songs_ + "/0.mp3");
     for (size_t q = 0; q < rounds[0].size(); ++q) {
       size_t round = 0;
       const double ms =
-          MedianMilliseconds(kRounds - 1, [&] { rounds[round++][q].call(server_->api()); });
+          MedianMilliseconds(kQuestionRounds - 1, [&] { rounds[round++][q].call(server_->api()); });
       std::optional<double> cli_ms;
       if (!rounds[0][q].command.empty())
         cli_ms = MedianMilliseconds(3, [&] { Command(rounds[--round][q].command); });
@@ -249,7 +251,7 @@ class LibraryBench {
       browser.set_read_timeout(600);
       for (const char* load : {"the page's map", "the page's map again"}) {
         const double ms = Milliseconds([&] {
-          const httplib::Result map = browser.Post("/api/map", "{}", "application/json");
+          const httplib::Result map = browser.Post("/page/map", "", "application/json");
           if (!map || map->status != 200) throw std::runtime_error("there is no map");
         });
         Report(load, ms / 1000, "s");

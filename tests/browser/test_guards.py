@@ -13,7 +13,7 @@ const heard = new Promise((settle) => {
   audio.onloadedmetadata = () => settle(true);
   audio.onerror = () => settle(false);
 });
-const ask = (mode) => fetch(`${base}/api/ListTracks`, {method: "POST", body: "{}", mode})
+const ask = (mode) => fetch(`${base}/v1/ListTracks`, {method: "POST", body: "{}", mode})
   .then((response) => response.ok, () => false);
 Promise.all([heard, ask("cors"), ask("no-cors")]).then(done);
 """
@@ -63,7 +63,7 @@ class GuardTest(Stage):
         inner = f"GET /audio/{self.inside} HTTP/1.1\r\nHost: {self.host}\r\n\r\n"
         name, port = self.host.split(":")
         with socket.create_connection((name, int(port))) as connection:
-            connection.sendall(f"POST /api/GetInfo HTTP/1.1\r\nHost: {self.host}\r\nOrigin: null"
+            connection.sendall(f"POST /v1/GetInfo HTTP/1.1\r\nHost: {self.host}\r\nOrigin: null"
                                f"\r\nContent-Length: {len(inner)}\r\n\r\n{inner}".encode())
             answer = connection.makefile("rb").read()
         self.assertIn(b" 403 ", answer)
@@ -79,7 +79,7 @@ class GuardTest(Stage):
         swapped.symlink_to(outside)
         for track in ids:
             self.assertEqual(self.request(f"/audio/{track}")[0], 403)
-            self.assertEqual(self.request(f"/api/timeline/{track}", body="{}")[0], 403)
+            self.assertEqual(self.request(f"/page/timeline/{track}", body="{}")[0], 403)
         for path in ("/../library.db", "/audio/../../library.db", "/audio/999", f"/{self.song}"):
             self.assertEqual(self.request(path)[0], 404)
         self.open(f"explore/{ids[0]}")
@@ -99,8 +99,8 @@ class GuardTest(Stage):
 
     def test_the_page_has_no_token_and_can_change_nothing(self):
         answers = [self.request("/"), self.request("/api.js"),
-                   self.request("/api/GetInfo", body="{}"), self.request("/api/map", body="{}")]
+                   self.request("/v1/GetInfo", body="{}"), self.request("/page/map", body="{}")]
         for status, body in answers:
             self.assertEqual(status, 200)
             self.assertNotIn(TOKEN.encode(), body)
-        self.assertEqual(self.request("/api/DeleteTracks", body='{"ids": [1]}')[0], 404)
+        self.assertEqual(self.request("/v1/DeleteTracks", body='{"ids": [1]}')[0], 404)

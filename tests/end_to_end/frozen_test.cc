@@ -58,6 +58,10 @@ void ExpectTheFrozenLibrary(const TestServer& server, const TempFolder& folder,
               "Trio23A minor123.5low");
     EXPECT_EQ(server.Cli({"--origin", "frozen", "exclude"}).out, "*.tmp\n/srv/podcasts\n");
   }
+  if (file >= "library-6.db") {
+    EXPECT_EQ(server.List()[2].labels().at("region"), "de;fr");
+    EXPECT_TRUE(Holds(server.Cli({"list", "--label-range", "plays=10-"}).out, "High"));
+  }
   const bool has_missing = file >= "library-3.db";
   EXPECT_EQ(server.Add(tune).id(), has_missing ? 8 : 7);
   if (has_missing) {
@@ -84,7 +88,7 @@ TEST_P(FrozenTest, RestoresWhole) {
 
 INSTANTIATE_TEST_SUITE_P(Schemas, FrozenTest,
                          testing::Values("library-1.db", "library-2.db", "library-3.db",
-                                         "library-4.db", "library-5.db"));
+                                         "library-4.db", "library-5.db", "library-6.db"));
 
 TEST(FrozenNetworksTest, HearWhatTheyDid) {
   const TempFolder folder;

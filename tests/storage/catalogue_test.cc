@@ -51,6 +51,7 @@ struct Twin {
     bool is_missing = false;
     std::optional<std::string> edited_title;
     std::optional<std::string> edited_album;
+    TrackLabels labels = {};
 
     bool operator==(const Row&) const = default;
   };
@@ -87,9 +88,14 @@ struct Twin {
     for (const Row* row : earlier) {
       if (row->edited_album != shared) shared.reset();
     }
+    // The label goes with the album's edit, except that a reset leaves it.
+    TrackLabels labels = earlier.empty() ? TrackLabels() : earlier[0]->labels;
+    for (const Row* row : earlier) {
+      if (row->labels != labels) labels.clear();
+    }
     for (int number = 1; number <= file.cut_count; ++number) {
       if (std::ranges::count(At(uri, file.audio), number, &Row::number) == 0)
-        rows[++highest_id] = {uri, file.audio, number, false, std::nullopt, shared};
+        rows[++highest_id] = {uri, file.audio, number, false, std::nullopt, shared, labels};
     }
     files[uri] = file;
     Show(uri);
@@ -132,8 +138,11 @@ absl::Status DoRandomly(Random& random, int step, CatalogueWriter& catalogue, Tw
     case 0: {
       TrackEdit edit{SourceName{"here", uri}, false, {}};
       edit.tags[kAlbum] = Value::OfName(text);
+      edit.labels = {{"step", "=" + text}};
       for (Twin::Row* each : twin.At(uri)) {
-        if (!each->is_missing) each->edited_album = text;
+        if (each->is_missing) continue;
+        each->edited_album = text;
+        each->labels = edit.labels;
       }
       return Edit(catalogue, edit).status();
     }
@@ -196,7 +205,8 @@ TEST_P(ConformanceTest, BehavesLikeATrivialTwinUnderMovesEditsCutsAndMissingTrac
       };
       stored[track.id] = {
           track.source.uri, static_cast<int>(track.recording / 10), track.number,
-          track.is_missing, text_of(track.edits[kTitle]),           text_of(track.edits[kAlbum])};
+          track.is_missing, text_of(track.edits[kTitle]),           text_of(track.edits[kAlbum]),
+          track.labels};
       EXPECT_EQ(Must(snapshot->GetDescriptor(track.id, Role::kMcRbm, Stage::kCurrent)).at(0),
                 track.recording);
       return true;
@@ -233,7 +243,8 @@ std::string Spelt(const CatalogueReader& catalogue, const Track& track) {
       std::tuple(
           track.id, track.source.origin, track.source.uri, track.number, track.start_seconds,
           track.recording, track.is_missing, Must(catalogue.AwaitsReindex(track.id)),
-          Must(catalogue.GetFingerprint(track.id)).bytes(),
+          Must(catalogue.GetFingerprint(track.id)).bytes(), PackLabels(track.labels),
+          absl::StrJoin(Must(catalogue.OriginsOf(track.source.uri)), ","),
           absl::StrJoin(Must(catalogue.EarlierAudio(track.id)), ",", absl::PairFormatter("="))),
       "|");
   for (const Attribute& attribute : kAttributes)

@@ -28,6 +28,10 @@ inline Track RandomTrack(TrackId id, Random& random) {
   // More than one byte can number.
   track.own[kAlbum] = Value::OfName(absl::StrCat("Vol. ", random.Below(400)));
   if (random.Chance(0.8)) track.own[kYear].number = 1950 + random.Below(70);
+  track.source.origin = id % 4 == 0 ? "nas" : "";
+  if (random.Chance(0.5))
+    track.labels["region"] = AnyOf<const char*>({"de", "fr", "de; fr"}, random);
+  if (random.Chance(0.5)) track.labels["plays"] = absl::StrCat(random.Below(500));
   return track;
 }
 
@@ -45,6 +49,16 @@ inline Sieve RandomSieve(Random& random) {
     if (random.Chance(0.3))
       side->conditions.push_back({&kYear, {}, {{1960, random.Between(1960, 2020)}}});
     if (random.Chance(0.1)) side->untagged = {&kTitle, &kYear};
+    if (random.Chance(0.1)) side->origins = {"nas"};
+    if (random.Chance(0.1)) side->labels.push_back({"region", {"de"}});
+    if (random.Chance(0.1)) side->labels.push_back({"plays", {}, Filter::Bounds{100, 400}});
+    if (random.Chance(0.1)) {
+      Filter::Listed& listed = side->listed.emplace();
+      for (TrackId id = 1; id < 3000; id += 5) {
+        listed.ids.push_back(id);
+        listed.uris.push_back(absl::StrCat("file:///", (id + 1) % 3, "/", id + 1, ".mp3"));
+      }
+    }
     if (random.Chance(0.2)) side->uri_prefixes = {"file:///1/"};
   }
   static const auto under = [] {

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <httplib.h>
 #include <sys/syscall.h>
 
 #include <csignal>
 
-#include "common/http.h"
 #include "tests/support/programs.h"
 #include "tests/support/raw_calls.h"
 #include "tests/support/synthetic_audio.h"

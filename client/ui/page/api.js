@@ -14,14 +14,14 @@ export async function post(name, body) {
   busy.hidden = false;
   try {
     const isFile = body instanceof Blob;
-    const response = await fetch(`api/${name}`, {
+    const response = await fetch(/^[A-Z]/.test(name) ? `v1/${name}` : `page/${name}`, {
       method: "POST",
       headers: { "Content-Type": isFile ? "application/octet-stream" : "application/json" },
       body: isFile ? body : JSON.stringify(body),
     }).catch(() => {
       throw new Error("nothing answers. Check that `akin ui` is still running");
     });
-    if (!response.ok) throw new Error(await response.text());
+    if (!response.ok) throw new Error((await response.json()).error.message);
     return response;
   } finally {
     running -= 1;

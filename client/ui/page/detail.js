@@ -134,7 +134,8 @@ export async function hearFile(file) {
   const isLatest = beginShowing();
   showMessage("Listening…", file.name);
   try {
-    const { descriptions, classification } = await call("hear", file);
+    const classification = await call("ClassifyAudio?timeline=true&describe=true", file);
+    const descriptions = Object.fromEntries(classification.descriptions.map((/** @type {any} */ d) => [d.kind, d]));
     const id = `file${droppedSongs.size + 1}`;
     droppedSongs.set(id, {
       id,

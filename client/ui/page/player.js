@@ -91,7 +91,7 @@ async function causeOfFailure(song) {
   if (!song.dropped) {
     const response = await fetch(audio.src, { headers: { Range: "bytes=0-0" } }).catch(() => null);
     if (!response) return "Check that `akin ui` is still running.";
-    if (!response.ok) return sentence(await response.text());
+    if (!response.ok) return sentence((await response.json()).error.message);
   }
   return `This browser cannot play the format of ${fileNameOf(song)}.`;
 }

@@ -16,10 +16,11 @@ namespace akin {
 class Door {
  public:
   // It takes over the socket, which does not block. Called on the door's own thread.
-  using HandOver = std::function<void(int socket, bool is_owners)>;
+  // A failed verdict says, for a log, why the connection is not an owner's.
+  using HandOver = std::function<void(int socket, const absl::Status& verdict)>;
 
-  // `listener` is of ListenOn. `owners` must outlive the door.
-  Door(UniqueFd listener, const Owners& owners, HandOver hand_over);
+  // `listener` is of ListenOn. `owners` must outlive the door; without any, everybody is one.
+  Door(UniqueFd listener, const Owners* owners, HandOver hand_over);
   ~Door();
 
  private:
@@ -27,7 +28,7 @@ class Door {
   absl::Status CheckIsOwners(int socket) const;
 
   const UniqueFd listener_;
-  const Owners& owners_;
+  const Owners* const owners_;
   const HandOver hand_over_;
   std::thread thread_;
 };

@@ -1,12 +1,10 @@
-#include "server/edge/door.h"
+#include "common/door.h"
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <poll.h>
-#include <spdlog/spdlog.h>
 
 #include "common/sockets.h"
-#include "common/text.h"
 
 namespace akin {
 namespace {
@@ -15,7 +13,7 @@ constexpr auto kRestAfterFailure = std::chrono::milliseconds(100);
 
 }  // namespace
 
-Door::Door(UniqueFd listener, const Owners& owners, HandOver hand_over)
+Door::Door(UniqueFd listener, const Owners* owners, HandOver hand_over)
     : listener_(std::move(listener)),
       owners_(owners),
       hand_over_(std::move(hand_over)),
@@ -39,17 +37,14 @@ void Door::Serve() const {
     }
     const int yes = 1;
     setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &yes, sizeof yes);
-    const absl::Status verdict = CheckIsOwners(socket);
-    if (!verdict.ok())
-      spdlog::info("refusing the calls of a connection: {}", Printable(verdict.message()));
-    hand_over_(socket, verdict.ok());
+    hand_over_(socket, owners_ == nullptr ? absl::OkStatus() : CheckIsOwners(socket));
   }
 }
 
 absl::Status Door::CheckIsOwners(int socket) const {
   AKIN_ASSIGN_OR_RETURN(const Address peer, PeerAddressOf(socket));
   AKIN_ASSIGN_OR_RETURN(const Address local, LocalAddressOf(socket));
-  AKIN_RETURN_IF_ERROR(WithContext(owners_.Check(peer, local), peer.ToString()));
+  AKIN_RETURN_IF_ERROR(WithContext(owners_->Check(peer, local), peer.ToString()));
   // No other connection can have had these addresses if this one has them still.
   return PeerAddressOf(socket).status();
 }

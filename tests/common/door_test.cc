@@ -1,4 +1,4 @@
-#include "server/edge/door.h"
+#include "common/door.h"
 
 #include <netinet/in.h>
 #include <unistd.h>
@@ -31,9 +31,9 @@ TEST(DoorTest, AConnectionThatIsGoneDoesNotPassForTheNextOnItsPort) {
   const Owners owners = Must(Owners::Create(address.host));
   std::vector<bool> verdicts;
   absl::Notification has_both;
-  const Door door(std::move(listener), owners, [&](int socket, bool is_owners) {
+  const Door door(std::move(listener), &owners, [&](int socket, const absl::Status& verdict) {
     close(socket);
-    verdicts.push_back(is_owners);
+    verdicts.push_back(verdict.ok());
     if (verdicts.size() == 2) has_both.Notify();
   });
   has_both.WaitForNotification();
