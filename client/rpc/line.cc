@@ -22,8 +22,8 @@ grpc::ChannelArguments ArgumentsFor(std::chrono::milliseconds patience) {
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   // gRPC's own retries would keep a copy of each upload's start in memory.
   arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
-  // A long-lived client should notice soon that the server is back.
-  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 2000);
+  // A new channel must not inherit the failure of the one that it replaces.
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   // These set TCP_USER_TIMEOUT. A write that is stuck in a full socket cannot be cancelled.
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, kKeepaliveMs);
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, static_cast<int>(patience.count()));
@@ -33,10 +33,17 @@ grpc::ChannelArguments ArgumentsFor(std::chrono::milliseconds patience) {
 
 }  // namespace
 
-Line::Line(const std::string& address, const std::shared_ptr<grpc::ChannelCredentials>& credentials,
+Line::Line(std::string address, std::shared_ptr<grpc::ChannelCredentials> credentials,
            std::chrono::milliseconds patience)
-    : patience_(patience),
-      channel_(grpc::CreateCustomChannel(address, credentials, ArgumentsFor(patience))) {}
+    : address_(std::move(address)), credentials_(std::move(credentials)), patience_(patience) {}
+
+std::shared_ptr<grpc::Channel> Line::Channel() {
+  const absl::MutexLock lock(&mutex_);
+  // One that has failed goes on failing for seconds after the server is back.
+  if (channel_ == nullptr || channel_->GetState(false) == GRPC_CHANNEL_TRANSIENT_FAILURE)
+    channel_ = grpc::CreateCustomChannel(address_, credentials_, ArgumentsFor(patience_));
+  return channel_;
+}
 
 bool Line::ShowsLife(std::chrono::milliseconds within) {
   const int64_t progress_before = progress_;
@@ -46,7 +53,7 @@ bool Line::ShowsLife(std::chrono::milliseconds within) {
   google::protobuf::Empty nothing;
   grpc::Status status;
   const std::string path = "/grpc.health.v1.Health/Check";
-  const auto check = Stub(channel_).PrepareUnaryCall(&context, path, nothing, &queue);
+  const auto check = Stub(Channel()).PrepareUnaryCall(&context, path, nothing, &queue);
   check->StartCall();
   check->Finish(&nothing, &status, &queue);
   void* tag = nullptr;
@@ -75,7 +82,7 @@ bool Line::Attempt::Await() {
 grpc::Status Line::Attempt::Unary(const std::string& path, const Message& request,
                                   Message& response) {
   grpc::Status status;
-  const auto call = Stub(line_.channel_).PrepareUnaryCall(&context_, path, request, &queue_);
+  const auto call = Stub(line_.Channel()).PrepareUnaryCall(&context_, path, request, &queue_);
   call->StartCall();
   call->Finish(&response, &status, this);
   Await();
@@ -86,7 +93,7 @@ grpc::Status Line::Attempt::Stream(const std::string& path,
                                    const std::function<const Message*()>& next, Message& response,
                                    const std::function<void()>& visit) {
   // Left to gRPC, a message that cannot be parsed would pass for the end of the stream.
-  const auto call = grpc::TemplatedGenericStub<Message, grpc::ByteBuffer>(line_.channel_)
+  const auto call = grpc::TemplatedGenericStub<Message, grpc::ByteBuffer>(line_.Channel())
                         .PrepareCall(&context_, path, &queue_);
   call->StartCall(this);
   bool is_open = Await();

@@ -9,6 +9,7 @@
 #include <functional>
 
 #include "absl/status/status.h"
+#include "absl/synchronization/mutex.h"
 
 namespace akin {
 
@@ -50,14 +51,18 @@ class Line {
     bool has_delivered_ = false;
   };
 
-  Line(const std::string& address, const std::shared_ptr<grpc::ChannelCredentials>& credentials,
+  Line(std::string address, std::shared_ptr<grpc::ChannelCredentials> credentials,
        std::chrono::milliseconds patience);
 
  private:
+  std::shared_ptr<grpc::Channel> Channel() ABSL_LOCKS_EXCLUDED(mutex_);
   bool ShowsLife(std::chrono::milliseconds within);
 
+  const std::string address_;
+  const std::shared_ptr<grpc::ChannelCredentials> credentials_;
   const std::chrono::milliseconds patience_;
-  const std::shared_ptr<grpc::Channel> channel_;
+  absl::Mutex mutex_;
+  std::shared_ptr<grpc::Channel> channel_ ABSL_GUARDED_BY(mutex_);
   // Messages that have been sent or received. On a slow link, a health check waits behind them.
   std::atomic<int64_t> progress_ = 0;
 };

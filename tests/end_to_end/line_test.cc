@@ -39,6 +39,19 @@ TEST_F(LineTest, AClientGivesUpOnASilentServer) {
   expect_outage(api.Upload(v1::DescribeRequest::Header(), large).status());
 }
 
+TEST_F(LineTest, TheFirstCallAfterAServerIsBackReachesIt) {
+  Start({});
+  ConnectionOptions options;
+  options.address = server_->api().address();
+  const Connection api = Must(Connection::Create(options));
+  server_.reset();
+  for (int i = 0; i < 3; ++i)
+    EXPECT_TRUE(Fails(api.Call(v1::GetInfoRequest()), StatusCode::kUnavailable, "no server"));
+  const Process again({"akin-server", "--db", folder_ / "library.db", "--listen", options.address});
+  again.AwaitLine("listening on ");
+  Must(api.Call(v1::GetInfoRequest()));
+}
+
 TEST_F(LineTest, AClientWaitsBeyondItsPatienceForAServerThatIsAlive) {
   Start({"--decoder-seconds", "12"}, WithPatience(std::chrono::seconds(8)));
   kill(server_->process().Children().at(0), SIGSTOP);
