@@ -96,6 +96,22 @@ absl::Status Disagreement(const TagRow& row, size_t first_row) {
                          " again, differently");
 }
 
+// A label is text, and "1,500" may mean either of two numbers, or none.
+void RemarkOnUnreadNumbers(std::span<const TagRow> rows) {
+  std::set<std::string> told;
+  for (const TagRow& row : rows) {
+    for (const auto& [name, value] : row.labels) {
+      const std::string digits = absl::StrReplaceAll(
+          value, {{",", ""}, {".", ""}, {" ", ""}, {"\u00A0", ""}, {"\u202F", ""}});
+      double number = 0;
+      if (absl::SimpleAtod(value, &number) || !NumberIn(digits) || !told.insert(name).second)
+        continue;
+      Remark(absl::StrCat("row ", row.number, ": ", name, " \"", value,
+                          "\" stays text, which no range matches; write a number like 1234.5"));
+    }
+  }
+}
+
 absl::Status AddLabelChanges(const TagRow& row, const v1::Track& track, EmptyLabels empty_labels,
                              Changes& changes) {
   const bool is_export = row.id == track.id();
@@ -147,14 +163,18 @@ absl::Status SendChanges(const Client& client, const Changes& changes) {
     for (const auto& [name, value] : changes.labels.at(id))
       (*edits.back().mutable_labels())[name] = value.first;
   }
+  return SendEdits(client, edits);
+}
+
+}  // namespace
+
+absl::Status SendEdits(const Client& client, std::span<const v1::EditTagsRequest::Edit> edits) {
   return InBatches(edits, [&](std::span<const v1::EditTagsRequest::Edit> batch) {
     v1::EditTagsRequest request;
     request.mutable_edits()->Assign(batch.begin(), batch.end());
     return client.server.Call(request).status();
   });
 }
-
-}  // namespace
 
 absl::StatusOr<std::vector<TagRow>> ReadTagTable(const fs::path& file) {
   FileColumns columns{{"start_seconds", "split"}, true, {"path", "id", "uri"}, kLabelHeading};
@@ -164,6 +184,7 @@ absl::StatusOr<std::vector<TagRow>> ReadTagTable(const fs::path& file) {
     AKIN_ASSIGN_OR_RETURN(rows.emplace_back(), ParseTagRow(file.parent_path(), std::move(text)));
     return absl::OkStatus();
   }));
+  RemarkOnUnreadNumbers(rows);
   return rows;
 }
 
@@ -184,6 +205,7 @@ absl::StatusOr<std::vector<TagRow>> ReadManifest(
     rows.push_back(std::move(row));
     return absl::OkStatus();
   }));
+  RemarkOnUnreadNumbers(rows);
   return rows;
 }
 

@@ -34,6 +34,9 @@ absl::StatusOr<std::vector<TagRow>> ReadTagTable(const std::filesystem::path& fi
 absl::StatusOr<std::vector<TagRow>> ReadManifest(
     const std::filesystem::path& file, const std::function<void(const absl::Status&)>& report);
 
+// In several calls, if they are many.
+absl::Status SendEdits(const Client& client, std::span<const v1::EditTagsRequest::Edit> edits);
+
 // Whether an empty cell removes a label in any row, or only where it would clear a tag.
 enum class EmptyLabels { kAsTags, kRemove };
 

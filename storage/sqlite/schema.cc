@@ -67,7 +67,7 @@ CREATE INDEX descriptors_by_track ON descriptors (track_id);
     R"sql(
 CREATE INDEX failed_sources ON sources (id) WHERE failure != '';
 
--- One row. It rises whenever the models change or a backup is restored.
+-- One row. It rises whenever a reindex begins or ends, or a backup is restored.
 CREATE TABLE edition (number INTEGER NOT NULL) STRICT;
 INSERT INTO edition VALUES (1);
 

@@ -72,7 +72,7 @@ TEST_F(OwnerTest, WithoutTokensOnlyTheOwnerAndRootAreServed) {
     EXPECT_TRUE(Holds(Cli("root", {"list"}).out, "song.wav"));
     const std::string metrics = "http://" + server_->AwaitLine("metrics on ") + "/metrics";
     EXPECT_TRUE(Holds(Get("daemon", metrics), R"(akin_failures_total{cause="access"} 2)"));
-    EXPECT_TRUE(Holds(Get("bin", metrics), "403 b'the server has no tokens"));
+    EXPECT_TRUE(Holds(Get("bin", metrics), R"("code":403,"message":"the server has no tokens)"));
   }
 }
 
@@ -131,7 +131,7 @@ TEST_F(OwnerTest, CredentialsOrAnOpenNetworkAdmitOthersButThePageStaysItsOwners)
   const std::string url = page.AwaitLine("the page is at ");
   EXPECT_TRUE(Get("bin", url).starts_with("200"));
   EXPECT_TRUE(Get("root", url).starts_with("200"));
-  EXPECT_TRUE(Holds(Get("daemon", url), "403 b'this page is only for the user bin"));
+  EXPECT_TRUE(Holds(Get("daemon", url), R"("code":403,"message":"this page is only for the user bin)"));
 }
 
 }  // namespace

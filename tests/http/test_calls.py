@@ -24,7 +24,7 @@ REQUESTS = [
     ("ListSources", {"pageSize": 2}),
     ("SetScanRules", {"excluded": ["x"], "cueEncodings": {"a": "b"}}),
     ("GetScanRules", {}),
-    ("EditTags", {"edits": [{"source": LOW, "tags": {"genre": "Ü \"<", "bpm": 99.5}}]}),
+    ("EditTags", {"edits": [{"source": LOW, "tags": {"genre": 'Ü "<', "bpm": 99.5}}]}),
     ("GetTrack", {"source": LOW}),
     ("GetTrack", {"id": "99"}),
     ("ListTracks", {"kind": "DESCRIPTOR_DEFAULT", "forInnerProduct": True}),
@@ -62,7 +62,10 @@ class CallsTest(unittest.TestCase):
     def ask_by_grpc(self, channel, name, request):
         """Returns the answers or the error, as HTTP would have them."""
         from akin.v1 import akin_pb2, akin_pb2_grpc
-        type_name = akin_pb2.DESCRIPTOR.services_by_name["Akin"].methods_by_name[name].input_type.name
+
+        type_name = (
+            akin_pb2.DESCRIPTOR.services_by_name["Akin"].methods_by_name[name].input_type.name
+        )
         message = json_format.ParseDict(request, getattr(akin_pb2, type_name)())
         method = getattr(akin_pb2_grpc.AkinStub(channel), name)
         try:
@@ -73,14 +76,26 @@ class CallsTest(unittest.TestCase):
 
     def test_every_call_gives_the_same_as_over_grpc(self):
         by_http, by_grpc = self.fill(), self.fill()
-        subprocess.run(["/usr/bin/protoc", "-I", SOURCE / "proto", "--python_out", by_grpc.folder,
-                        "--grpc_out", by_grpc.folder, "akin/v1/akin.proto",
-                        "--plugin=protoc-gen-grpc=/usr/bin/grpc_python_plugin"], check=True)
+        subprocess.run(
+            [
+                "/usr/bin/protoc",
+                "-I",
+                SOURCE / "proto",
+                "--python_out",
+                by_grpc.folder,
+                "--grpc_out",
+                by_grpc.folder,
+                "akin/v1/akin.proto",
+                "--plugin=protoc-gen-grpc=/usr/bin/grpc_python_plugin",
+            ],
+            check=True,
+        )
         sys.path.append(str(by_grpc.folder))
         channel = self.enterContext(grpc.insecure_channel(by_grpc.environment["AKIN_SERVER"]))
         document = json.loads(by_http.request("/v1/openapi.json", method="GET").body)
-        self.assertEqual({f"/v1/{name}" for name, _ in [*REQUESTS, ("Backup", {})]},
-                         set(document["paths"]))
+        self.assertEqual(
+            {f"/v1/{name}" for name, _ in [*REQUESTS, ("Backup", {})]}, set(document["paths"])
+        )
         for name, request in REQUESTS:
             if "header" in request:
                 field = "data" if name in ("Restore", "StartReindex") else "audio"
@@ -117,7 +132,7 @@ class CallsTest(unittest.TestCase):
         document = json.loads(library.request("/v1/openapi.json", method="GET").body)
         jsonschema.validate(document, json.loads(OPENAPI_SCHEMA.read_text()))
         schemas = document["components"]["schemas"]
-        self.assertLessEqual(set(re.findall(r'schemas/(\w+)', json.dumps(document))), set(schemas))
+        self.assertLessEqual(set(re.findall(r"schemas/(\w+)", json.dumps(document))), set(schemas))
         self.assertIn("0 means 10", schemas["SimilarRequest"]["properties"]["k"]["description"])
         self.assertIn("nearest tracks", document["paths"]["/v1/Similar"]["post"]["description"])
 
@@ -131,13 +146,25 @@ class CallsTest(unittest.TestCase):
 
     def test_the_query_sets_fields_of_every_kind(self):
         library = self.fill()
-        cuts = [json.dumps({"number": n + 1, "range": {"startSeconds": 4 * n, "endSeconds": 4 * n + 4}})
-                for n in range(2)]
-        added = library.call("Add", self.song, header__source__uri="a&b=ü +", tags__year=1969,
-                             tags__albumArtist='"x"', labels__a__b="1", labels='{"c": "2"}', cuts=cuts)
+        cuts = [
+            json.dumps({"number": n + 1, "range": {"startSeconds": 4 * n, "endSeconds": 4 * n + 4}})
+            for n in range(2)
+        ]
+        added = library.call(
+            "Add",
+            self.song,
+            header__source__uri="a&b=ü +",
+            tags__year=1969,
+            tags__albumArtist='"x"',
+            labels__a__b="1",
+            labels='{"c": "2"}',
+            cuts=cuts,
+        )
         track = added["tracks"][1]
-        self.assertEqual([track[key] for key in ("uri", "year", "albumArtist", "labels", "cutNumber")],
-                         ["a&b=ü +", 1969, '"x"', {"a.b": "1", "c": "2"}, 2])
+        self.assertEqual(
+            [track[key] for key in ("uri", "year", "albumArtist", "labels", "cutNumber")],
+            ["a&b=ü +", 1969, '"x"', {"a.b": "1", "c": "2"}, 2],
+        )
         self.assertEqual(len(library.call("ListTracks", ids=[1, 2])["tracks"]), 2)
         self.assertIn("colour: there is no such field", library.refusal("GetInfo", colour="red"))
         self.assertIn("parameter k", library.refusal("Similar", SEED, k="many"))
@@ -147,10 +174,16 @@ class CallsTest(unittest.TestCase):
         make_tune(library.folder / "song.mp3", 330, 8)
         manual = (SOURCE / "docs/api.md").read_text().split("## Over gRPC")[0]
         examples = re.findall(r"```sh\n(.*?)```", manual, re.DOTALL)
-        script = "set -e; curl() { command curl -sS --fail-with-body \"$@\"; }\n" + "".join(examples)
-        done = subprocess.run(["bash", "-c", script.replace("localhost:8080", library.host)],
-                              cwd=library.folder, capture_output=True, text=True)
+        script = 'set -e; curl() { command curl -sS --fail-with-body "$@"; }\n' + "".join(examples)
+        done = subprocess.run(
+            ["bash", "-c", script.replace("localhost:8080", library.host)],
+            cwd=library.folder,
+            capture_output=True,
+            text=True,
+        )
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
         answers = [json.loads(line) for line in done.stdout.splitlines()]
-        self.assertEqual([next(iter(answer)) for answer in answers[:3]], ["uri", "tracks", "neighbours"])
+        self.assertEqual(
+            [next(iter(answer)) for answer in answers[:3]], ["uri", "tracks", "neighbours"]
+        )
         self.assertEqual(len(answers[2]["neighbours"]), 3)

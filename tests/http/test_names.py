@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import unittest
 
 from programs import make_tune
@@ -32,8 +33,10 @@ class NamesTest(unittest.TestCase):
         self.said = self.library.run("add", "--manifest", self.manifest, "-j", "1").stderr
 
     def listed(self, **criteria):
-        found = {side: uris(self.library.call("ListTracks", {"filter": {side: criteria}})["tracks"])
-                 for side in ("include", "exclude")}
+        found = {
+            side: uris(self.library.call("ListTracks", {"filter": {side: criteria}})["tracks"])
+            for side in ("include", "exclude")
+        }
         self.assertEqual(sorted(sum(found.values(), [])), ["4.wav", "shop:1", "shop:2", "shop:3"])
         return found["include"]
 
@@ -41,14 +44,19 @@ class NamesTest(unittest.TestCase):
         return self.library.call("GetTrack", source__uri=uri)["labels"]
 
     def test_filters_by_labels_origins_and_lists(self):
-        self.assertEqual(self.listed(labels=[{"name": "REGION", "values": ["fr", "it"]}]),
-                         ["shop:1", "shop:3"])
+        self.assertEqual(
+            self.listed(labels=[{"name": "REGION", "values": ["fr", "it"]}]), ["shop:1", "shop:3"]
+        )
         self.assertEqual(self.listed(labels=[{"name": "region", "values": ["DE"]}]), [])
-        self.assertEqual(self.listed(labels=[{"name": "plays", "range": {"max": 5}}]), ["4.wav", "shop:1"])
+        self.assertEqual(
+            self.listed(labels=[{"name": "plays", "range": {"max": 5}}]), ["4.wav", "shop:1"]
+        )
         self.assertEqual(self.listed(labels=[{"name": "plays"}]), ["4.wav", "shop:1", "shop:2"])
         self.assertEqual(self.listed(origins=[""]), ["shop:1", "shop:2", "shop:3"])
-        self.assertEqual(self.listed(listed={"ids": [1, 2**62], "uris": ["shop:3", "shop"]}),
-                         ["shop:1", "shop:3"])
+        self.assertEqual(
+            self.listed(listed={"ids": [1, 2**62], "uris": ["shop:3", "shop"]}),
+            ["shop:1", "shop:3"],
+        )
         self.assertEqual(self.listed(listed={}), [])
         far = {"seeds": [{"trackId": 1}], "k": 1, "filter": {"include": {"listed": {"ids": [4]}}}}
         self.assertEqual(self.library.call("Similar", far)["neighbours"][0]["track"]["id"], "4")
@@ -56,23 +64,40 @@ class NamesTest(unittest.TestCase):
         self.assertIn("limit is 100000", self.library.refusal("Similar", far))
 
         (self.folder / "ids.txt").write_text('\ufeff1\r\n\r\n"shop:2"\r\n')
-        self.assertEqual(uris(self.library.ask("list", "--listed", "ids.txt", "--not-label", "region=fr",
-                                               "--label-range", "plays=1-")), ["shop:2"])
+        self.assertEqual(
+            uris(
+                self.library.ask(
+                    "list",
+                    "--listed",
+                    "ids.txt",
+                    "--not-label",
+                    "region=fr",
+                    "--label-range",
+                    "plays=1-",
+                )
+            ),
+            ["shop:2"],
+        )
 
     def test_a_uri_works_wherever_an_id_does(self):
         library = self.library
         for name, by_id, by_uri in (
-                ("Similar", {"seeds": [{"trackId": 2}]}, {"seeds": [{"source": {"uri": "shop:2"}}]}),
-                ("Classify", {"trackId": 2}, {"source": {"uri": "shop:2"}})):
+            ("Similar", {"seeds": [{"trackId": 2}]}, {"seeds": [{"source": {"uri": "shop:2"}}]}),
+            ("Classify", {"trackId": 2}, {"source": {"uri": "shop:2"}}),
+        ):
             self.assertEqual(library.call(name, by_id), library.call(name, by_uri))
         self.assertEqual(library.ask("similar", "shop:2"), library.ask("similar", "2"))
         file = (library.music / "4.wav").as_uri()
         self.assertEqual(library.call("GetTrack", source__uri=file)["id"], "4")
-        library.call("Add", (library.music / "1.wav").read_bytes(), source__uri=file, source__origin="b")
+        library.call(
+            "Add", (library.music / "1.wav").read_bytes(), source__uri=file, source__origin="b"
+        )
         self.assertIn("several origins", library.refusal("GetTrack", source__uri=file))
         both = {"sources": [{"uri": "shop:1"}, {"uri": "shop:9"}]}
         self.assertIn("shop:9", library.refusal("DeleteTracks", both, 404))
-        self.assertEqual(library.call("DeleteTracks", sources='{"uri": "shop:1"}')["deletedCount"], 1)
+        self.assertEqual(
+            library.call("DeleteTracks", sources='{"uri": "shop:1"}')["deletedCount"], 1
+        )
         library.run("remove", "shop:3")
         self.assertEqual(uris(library.ask("list")), ["4.wav", "4.wav", "shop:2"])
 
@@ -81,28 +106,45 @@ class NamesTest(unittest.TestCase):
         library.run("tag", "shop:2", "--label", "Explicit=no", "--label", "plays=", "--reset")
         library.call("Add", (library.music / "3.wav").read_bytes(), source__uri="shop:2")
         self.assertEqual(self.labels("shop:2"), {"explicit": "no", "region": "de"})
-        for labels, cause in (({"a b": "c"}, "label's name"), ({"a": "b\nc"}, "one line"),
-                              ({"a": "x" * 1025}, "limit is 1024"), ({"A": "1", "a": "2"}, "twice"),
-                              ({f"n{n}": "x" for n in range(31)}, "33 labels")):
-            self.assertIn(cause, library.refusal("EditTags", {"edits": [{"trackId": 2, "labels": labels}]}))
+        for labels, cause in (
+            ({"a b": "c"}, "label's name"),
+            ({"a": "b\nc"}, "one line"),
+            ({"a": "x" * 1025}, "limit is 1024"),
+            ({"A": "1", "a": "2"}, "twice"),
+            ({f"n{n}": "x" for n in range(31)}, "33 labels"),
+        ):
+            self.assertIn(
+                cause, library.refusal("EditTags", {"edits": [{"trackId": 2, "labels": labels}]})
+            )
         library.run("tag", "2", "--clear-labels")
         self.assertEqual(self.labels("shop:2"), {})
 
     def test_a_manifest_resumes_relabels_and_names_each_failing_row(self):
         self.assertIn("the column sku is not used", self.said)
         (self.library.music / "text.mp3").write_text("not audio")
-        self.manifest.write_text(MANIFEST.replace("Bo;de;120", "Cy;;121") + "music/no.wav;shop:5\n"
-                                 "music/text.mp3;shop:6\nmusic/1.wav;shop:1\nmusic/1.wav;a;;;;;;b\n"
-                                 "music/2.wav;shop:7\n")
+        self.manifest.write_text(
+            MANIFEST.replace("Bo;de;120", "Cy;;121") + "music/no.wav;shop:5\n"
+            "music/text.mp3;shop:6\nmusic/1.wav;shop:1\nmusic/1.wav;a;;;;;;b\n"
+            "music/2.wav;shop:7\n"
+        )
         for uploaded in (2, 0):
             done = self.library.run("--json", "add", "--manifest", self.manifest, status=1)
             summary = json.loads(done.stdout.splitlines()[-1])["summary"]
             self.assertEqual((summary["uploaded"], summary["failed"]), (uploaded, 4))
-            for cause in ("row 8: no such file", "row 9, .*not audio", "row 10: row 4 has the same URI",
-                          "row 11: more cells"):
+            for cause in (
+                "row 8: no such file",
+                "row 9, .*not audio",
+                "row 10: row 4 has the same URI",
+                "row 11: more cells",
+            ):
                 self.assertRegex(done.stderr, cause)
         self.assertEqual(self.labels("shop:2"), {"plays": "121"})
         self.assertEqual(self.library.ask("info", "shop:2")[0]["artist"], "Cy")
+
+    def test_a_number_with_separators_in_a_label_is_named(self):
+        self.manifest.write_text(MANIFEST.replace("Bo;de;120", "Bo;de;1,200"))
+        said = self.library.run("add", "--manifest", self.manifest).stderr
+        self.assertEqual(re.findall(r"(\w+) \"(.*)\" stays text", said), [("plays", "1,200")])
 
     def test_labels_go_out_with_an_export_and_back_in(self):
         table = self.folder / "tracks.csv"
@@ -116,9 +158,12 @@ class NamesTest(unittest.TestCase):
 
     def test_exported_neighbours_and_inner_products_have_akins_order(self):
         for number in range(5, 25):
-            make_tune(self.library.music / "more" / f"{number}.wav", 37 * number, 4)
+            make_tune(self.library.music / "more" / f"{number}.wav", round(15 * 1.28**number), 4)
         self.library.add(self.library.music / "more")
-        vectors = {track["id"]: track["descriptor"] for track in self.library.ask("export", "--inner-product")}
+        vectors = {
+            track["id"]: track["descriptor"]
+            for track in self.library.ask("export", "--inner-product")
+        }
         rows = list(csv.DictReader(self.library.run("export", "-k", "10").stdout.splitlines()))
         compared = 0
         for track in self.library.ask("export", "--neighbours", "10"):
@@ -128,11 +173,16 @@ class NamesTest(unittest.TestCase):
             self.assertEqual(ids, [near["track"]["id"] for near in answer["neighbours"]])
             own = vectors[track["id"]]
             # Near copies have a rule of their own.
-            products = [sum(a * b for a, b in zip(own, vectors[near["id"]]))
-                        for near in track["neighbours"] if near["similarity"] < 0.93]
+            products = [
+                sum(a * b for a, b in zip(own, vectors[near["id"]]))
+                for near in track["neighbours"]
+                if near["similarity"] < 0.93
+            ]
             for nearer, further in zip(products, products[1:]):
                 self.assertGreater(nearer, further - 5e-4)
                 compared += 1
         self.assertGreater(compared, 100)
-        self.assertIn("only the default", self.library.run(
-            "export", "--inner-product", "--descriptor", "mcrbm", status=1).stderr)
+        self.assertIn(
+            "only the default",
+            self.library.run("export", "--inner-product", "--descriptor", "mcrbm", status=1).stderr,
+        )

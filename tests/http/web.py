@@ -27,8 +27,10 @@ class WebLibrary(Library):
     def call(self, name, body=None, status=200, **query):
         """`body` is bytes, or what becomes JSON. In the query's names, __ stands for a dot."""
         fields = {key.replace("__", "."): value for key, value in query.items()}
-        response = self.request(f"/v1/{name}?{urllib.parse.urlencode(fields, doseq=True)}",
-                                body if isinstance(body, bytes) else json.dumps(body or {}))
+        response = self.request(
+            f"/v1/{name}?{urllib.parse.urlencode(fields, doseq=True)}",
+            body if isinstance(body, bytes) else json.dumps(body or {}),
+        )
         if response.status != status:
             raise AssertionError(f"{name} gave {response.status}: {response.body}")
         return json.loads(response.body)

@@ -69,7 +69,12 @@ TEST_F(LibraryTest, AFileThatTakesOverASourcesIdDuringASearchIsJudgedByItsOwnUri
     const SeededSearch search = Must(SeededSearch::Create(view, query));
     Must(server.Call(DeleteTracks, removal));
     server.Add("out:new", Song(4));
-    return search.Nearest(10, [](const Facets& /*track*/) { return true; });
+    const auto any = [](const Facets& /*track*/) { return true; };
+    // The first answer is of the library as the search found it, and the next of the present one.
+    std::set<std::string> first;
+    for (const Found& found : Must(search.Nearest(10, any))) first.insert(found.track.source.uri);
+    EXPECT_EQ(first, (std::set<std::string>{"in:goes", "in:stays"}));
+    return search.Nearest(10, any);
   }));
   ASSERT_EQ(nearest.size(), 1);
   EXPECT_EQ(nearest[0].track.source.uri, "in:stays");
