@@ -1,6 +1,8 @@
 #include <set>
 
+#include "client/mpd/run_mpd.h"
 #include "client/subcommands.h"
+#include "client/subsonic/instant_mix.h"
 #include "client/ui/serve.h"
 
 namespace akin {
@@ -151,6 +153,20 @@ void AddQuestions(CLI::App& app, Action& action) {
   AddTimeRange(describe, described);
 }
 
+void AddSpacing(CLI::App& command, v1::PlaylistRequest& request) {
+  AddNumber(command, "--artist-spacing", request, &v1::PlaylistRequest::set_artist_spacing, 0,
+            kMaxArtistSpacing, "Other tracks between two of one artist (default: 3)");
+}
+
+void AddVariety(CLI::App& command, v1::PlaylistRequest& request) {
+  using Request = v1::PlaylistRequest;
+  AddNumber(command, "--variety", request, &Request::set_variety, 0.0, 1.0,
+            "0 takes the nearest tracks, and more draws from further")
+      ->default_str(absl::StrCat(request.variety()));
+  AddSwitch(command, "--any-sound", request, &Request::set_any_sound,
+            "Let speech, noise and jingles in");
+}
+
 void AddOrdering(CLI::App& command, v1::PlaylistRequest& request, const std::string& usual) {
   using Request = v1::PlaylistRequest;
   static const std::map<std::string, Request::Order> kOrders = {
@@ -169,8 +185,7 @@ void AddOrdering(CLI::App& command, v1::PlaylistRequest& request, const std::str
             "Flow, with small steps in tempo too");
   AddSwitch(command, "--by-key", request, &Request::set_by_key,
             "Flow, through compatible keys too");
-  AddNumber(command, "--artist-spacing", request, &Request::set_artist_spacing, 0,
-            kMaxArtistSpacing, "Other tracks between two of one artist (default: 3)");
+  AddSpacing(command, request);
 }
 
 void AddMixRules(CLI::App& command, PlaylistOptions& options) {
@@ -182,15 +197,12 @@ void AddMixRules(CLI::App& command, PlaylistOptions& options) {
       ->check(CLI::PositiveNumber);
   AddSwitch(command, "--with-seeds", request, &Request::set_with_seeds,
             "Start with the seed songs; let the tracks of other seeds take part");
-  AddNumber(command, "--variety", request, &Request::set_variety, 0.0, 1.0,
-            "0 takes the nearest tracks, and more draws from further");
+  AddVariety(command, request);
   command.add_option("--random-seed", options.random_seed, "The same number gives the same list");
   AddNumber(command, "--max-per-artist", request, &Request::set_max_per_artist, 1, kMaxNeighbours,
             "The most tracks of one artist");
   AddNumber(command, "--max-per-album", request, &Request::set_max_per_album, 1, kMaxNeighbours,
             "The most tracks of one album");
-  AddSwitch(command, "--any-sound", request, &Request::set_any_sound,
-            "Let speech, noise and jingles in");
 }
 
 void AddPlaylists(CLI::App& app, Action& action) {
@@ -234,10 +246,58 @@ void AddPlaylists(CLI::App& app, Action& action) {
   AddSearch(path, way.search);
 }
 
+void AddPlayers(CLI::App& app, Action& action) {
+  auto [mpd, keeping] = AddCommand(app, action,
+                                   {"mpd",
+                                    "Keep MPD's queue filled with music like what is playing",
+                                    {"~/Music", "~/Music --mood calm --variety 0.5",
+                                     "--mpd nas:6600 /mnt/nas/music --once -k 30"}},
+                                   RunMpd);
+  mpd.add_option("MUSIC_DIR", keeping.music_folder, "MPD's music folder, as this machine sees it")
+      ->required();
+  mpd.add_option("--mpd", keeping.place, "HOST:PORT or a socket (default: MPD_HOST and MPD_PORT)");
+  CLI::Option* once =
+      mpd.add_flag("--once", keeping.once, "Queue one mix from the current song, and exit");
+  mpd.add_option("-k,--count", keeping.count, "How many tracks that mix has")
+      ->check(CLI::Range(1, kMaxNeighbours))
+      ->needs(once);
+  mpd.add_option("--ahead", keeping.ahead, "How many songs are to follow the current one")
+      ->check(CLI::Range(1, 100))
+      ->excludes(once);
+  keeping.wishes.set_variety(0.2);
+  AddVariety(mpd, keeping.wishes);
+  AddSpacing(mpd, keeping.wishes);
+  AddNumber(mpd, "--random-seed", keeping.wishes, &v1::PlaylistRequest::set_random_seed,
+            uint64_t{1}, UINT64_MAX, "The same number gives the same choices");
+  const auto search = std::make_shared<SearchOptions>();
+  AddSearch(mpd, *search);
+  mpd.parse_complete_callback([search, &query = *keeping.wishes.mutable_query()] {
+    query.set_kind(search->kind);
+    *query.mutable_filter() = search->filter;
+  });
+
+  auto [mix, serving] =
+      AddCommand(app, action,
+                 {"instant-mix",
+                  "Answer Navidrome's AudioMuse-AI plugin",
+                  {"http://localhost:4533 --plugin-token-file ~/.akin-plugin-token"}},
+                 RunInstantMix);
+  mix.add_option("URL", serving.server_url, "Navidrome's address, as `akin add` got it")
+      ->required();
+  mix.add_option("--listen", serving.listen, "HOST:PORT; port 0 takes a free one");
+  mix.add_option("--plugin-token-file", serving.token_file,
+                 "What the plugin must send, in place of AKIN_MIX_TOKEN");
+  CLI::Option* certificate =
+      mix.add_option("--tls-cert", serving.tls.certificate, "A certificate chain, in PEM");
+  certificate->needs(
+      mix.add_option("--tls-key", serving.tls.key, "Its private key")->needs(certificate));
+  mix.add_flag("--plain-http", serving.allows_plain_http, "Listen beyond loopback without TLS");
+}
+
 }  // namespace
 
 void AddQuestionCommands(CLI::App& app, Action& action) {
-  for (const auto add : {AddQuestions, AddPlaylists, AddUi, AddReports, AddExport})
+  for (const auto add : {AddQuestions, AddPlaylists, AddPlayers, AddUi, AddReports, AddExport})
     add(app, action);
 }
 

@@ -16,14 +16,22 @@ void AddScanning(CLI::App& app, Action& action) {
                  {"add",
                   "Add music, or bring it up to date",
                   {"~/Music", "~/Music --prune --quiet --exclude Podcasts",
-                   "~/Music/Russian --cue-encoding windows-1251", "--manifest catalogue.csv"}},
+                   "~/Music/Russian --cue-encoding windows-1251", "--manifest catalogue.csv",
+                   "http://ann@localhost:4533 --password-file ~/.navidrome-password"}},
                  RunAdd);
-  CLI::Option* paths = add.add_option("PATH", adding.paths, "Files or folders")->default_str("");
+  CLI::Option* paths =
+      add.add_option("PATH", adding.paths, "Files, folders, or the address of a Subsonic server")
+          ->default_str("");
   add.add_option("--manifest", adding.manifest,
                  "A table of files to add, with the columns path, uri, tags and label:NAME");
   add.parse_complete_callback([&chosen = adding] {
     if (chosen.paths.empty() && chosen.manifest.empty()) throw CLI::RequiredError("PATH");
+    std::erase_if(chosen.paths, [&](const std::string& path) {
+      if (IsWebAddress(path)) chosen.subsonic_urls.push_back(path);
+      return IsWebAddress(path);
+    });
   });
+  AddSubsonicLogin(add, adding.login);
   add.add_flag("--prune", adding.prune,
                "Set tracks whose files are gone from these folders aside, as missing")
       ->needs(paths);

@@ -4,6 +4,7 @@ install(TARGETS akin-decoder DESTINATION libexec/akin)
 install(DIRECTORY models/shipped/ DESTINATION share/akin/models)
 install(FILES proto/akin/v1/akin.proto proto/akin/v1/model.proto DESTINATION share/akin/proto/akin/v1)
 install(FILES deploy/akin.service DESTINATION lib/systemd/system)
+install(FILES deploy/akin-mpd.service DESTINATION lib/systemd/user)
 foreach(program akin akin-server akin-train)
   install(FILES deploy/completion.bash DESTINATION share/bash-completion/completions
           RENAME ${program})

@@ -141,6 +141,26 @@ absl::StatusOr<std::string> ReadSecretFile(const std::filesystem::path& path) {
   return ReadFile(path, 1 << 20);
 }
 
+std::filesystem::path OwnFolder(const char* variable, const char* usual) {
+  const char* base = std::getenv(variable);
+  if (base != nullptr && base[0] == '/') return std::filesystem::path(base) / "akin";
+  const char* home = std::getenv("HOME");
+  return std::filesystem::path(home == nullptr ? "." : home) / usual / "akin";
+}
+
+std::vector<std::filesystem::path> FilesIn(const std::filesystem::path& folder) {
+  std::vector<std::filesystem::path> files;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(folder, error);
+       !error && entry != std::filesystem::directory_iterator(); entry.increment(error)) {
+    std::error_code vanished;
+    if (!entry->is_symlink(vanished) && entry->is_regular_file(vanished))
+      files.push_back(entry->path());
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
 std::filesystem::path PathOfOpenFile(const UniqueFd& file) {
   return absl::StrCat("/proc/self/fd/", file.get());
 }

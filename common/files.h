@@ -124,6 +124,13 @@ std::filesystem::path RealPath(const std::filesystem::path& path);
 // The folder above the running program's. The build tree has the layout of an installation.
 std::filesystem::path InstallPrefix();
 
+// akin's folder in one that the XDG Base Directory Specification names by `variable`, and puts at
+// `usual` below the home folder.
+std::filesystem::path OwnFolder(const char* variable, const char* usual);
+
+// The regular files in it that are no links, sorted.
+std::vector<std::filesystem::path> FilesIn(const std::filesystem::path& folder);
+
 // The contents of a key or token file, which is refused if every user may read it.
 absl::StatusOr<std::string> ReadSecretFile(const std::filesystem::path& path);
 

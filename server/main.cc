@@ -5,19 +5,12 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
 #include "common/command_line.h"
+#include "common/files.h"
 #include "server/edge/init.h"
 #include "server/edge/serve.h"
 
 namespace akin {
 namespace {
-
-// `usual` is where the XDG Base Directory Specification puts it, below the home folder.
-std::filesystem::path OwnFolder(const char* variable, const char* usual) {
-  const char* base = std::getenv(variable);
-  if (base != nullptr && base[0] == '/') return std::filesystem::path(base) / "akin";
-  const char* home = std::getenv("HOME");
-  return std::filesystem::path(home == nullptr ? "." : home) / usual / "akin";
-}
 
 std::string VariableOf(const std::string& flag) {
   return "AKIN_SERVER_" + absl::AsciiStrToUpper(absl::StrReplaceAll(flag, {{"-", "_"}}));

@@ -14,19 +14,6 @@ namespace fs = std::filesystem;
 constexpr int kBatchSize = 1000;
 constexpr size_t kMaxBatchBytes = 2 << 20;
 
-std::vector<fs::path> FilesIn(const fs::path& folder) {
-  std::vector<fs::path> files;
-  std::error_code error;
-  for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
-       entry.increment(error)) {
-    std::error_code vanished;
-    if (!entry->is_symlink(vanished) && entry->is_regular_file(vanished))
-      files.push_back(entry->path());
-  }
-  std::ranges::sort(files);
-  return files;
-}
-
 class Scanner {
  public:
   Scanner(const Client& client, const ScanRules& rules, Resend resend, const ReportFailure& report)

@@ -5,6 +5,7 @@
 #include "client/collection/uploads.h"
 #include "client/commands/commands.h"
 #include "client/commands/output.h"
+#include "client/subsonic/add_server.h"
 #include "common/files.h"
 
 namespace akin {
@@ -140,6 +141,11 @@ absl::Status RunAdd(const Client& client, const AddOptions& options) {
   if (!options.paths.empty()) AKIN_RETURN_IF_ERROR(AddFolders(client, options, delivery, summary));
   if (!options.manifest.empty())
     AKIN_RETURN_IF_ERROR(AddManifest(client, options.manifest, delivery, summary));
+  for (const std::string& url : options.subsonic_urls) {
+    AKIN_ASSIGN_OR_RETURN(const SubsonicApi api, SubsonicApi::Connect(url, options.login));
+    AKIN_RETURN_IF_ERROR(AddServer(client, api, delivery, summary));
+  }
+  summary.linked += summary.uploads.files[v1::AddResponse::KNOWN];
   Tell(client, options, summary);
   return summary.uploads.failed > 0 ? ReportedFailure() : absl::OkStatus();
 }

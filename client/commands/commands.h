@@ -7,6 +7,7 @@
 
 #include "client/players/playlist_file.h"
 #include "client/rpc/client.h"
+#include "client/subsonic/api.h"
 #include "common/attributes.h"
 #include "common/track_labels.h"
 
@@ -17,6 +18,8 @@ namespace akin {
 
 struct AddOptions {
   std::vector<std::filesystem::path> paths;
+  std::vector<std::string> subsonic_urls;
+  SubsonicLogin login;
   std::filesystem::path manifest;
   std::filesystem::path labels;
   // These two last from scan to scan.
@@ -143,6 +146,10 @@ struct ListOutput {
   ListFormat format = ListFormat::kM3u;
   bool relative = false;
   PlaylistStyle style;
+  // Of a Subsonic server that is to keep the list under this name.
+  std::string subsonic_url;
+  std::string name;
+  SubsonicLogin login;
 };
 struct PlaylistOptions {
   SearchOptions search;

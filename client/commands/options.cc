@@ -165,6 +165,15 @@ void AddSearch(CLI::App& command, SearchOptions& search) {
   AddFilter(command, search.filter);
 }
 
+void AddSubsonicLogin(CLI::App& command, SubsonicLogin& login) {
+  command.add_option("--user", login.user, "On the Subsonic server, unless its address has USER@")
+      ->envname("AKIN_SUBSONIC_USER")
+      ->group("Subsonic");
+  command.add_option("--password-file", login.password_file, "In place of AKIN_SUBSONIC_PASSWORD")
+      ->envname("AKIN_SUBSONIC_PASSWORD_FILE")
+      ->group("Subsonic");
+}
+
 void AddListOutput(CLI::App& command, ListOutput& output) {
   static const std::map<std::string, ListFormat> kFormats = {{"edl", ListFormat::kEdl},
                                                              {"m3u", ListFormat::kM3u},
@@ -195,6 +204,18 @@ void AddListOutput(CLI::App& command, ListOutput& output) {
                 })
       ->type_name("FROM=TO");
   command.add_flag("--plain", output.style.plain, "Write paths alone, without titles and lengths");
+  CLI::Option* site =
+      command
+          .add_option("--save-to", output.subsonic_url,
+                      "Keep the list on this Subsonic server, and take only songs that it has")
+          ->type_name("URL")
+          ->group("Subsonic");
+  CLI::Option* name =
+      command
+          .add_option("--name", output.name, "The playlist there, which is replaced if it exists")
+          ->group("Subsonic");
+  site->needs(name->needs(site));
+  AddSubsonicLogin(command, output.login);
 }
 
 }  // namespace akin

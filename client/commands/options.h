@@ -35,6 +35,7 @@ void AddFilter(CLI::App& command, v1::Filter& filter);
 void AddTimeRange(CLI::App& command, SearchOptions& search);
 // The descriptor, and the filter with what goes by the seeds.
 void AddSearch(CLI::App& command, SearchOptions& search);
+void AddSubsonicLogin(CLI::App& command, SubsonicLogin& login);
 void AddListOutput(CLI::App& command, ListOutput& output);
 
 }  // namespace akin

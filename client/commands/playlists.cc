@@ -5,6 +5,8 @@
 #include "client/commands/commands.h"
 #include "client/commands/output.h"
 #include "client/commands/seeds.h"
+#include "client/subsonic/links.h"
+#include "client/subsonic/save_playlist.h"
 #include "common/files.h"
 
 namespace akin {
@@ -51,10 +53,16 @@ absl::Status Deliver(const Client& client, const v1::TrackList& list, const List
   if (list.tracks().empty()) return NotFound("no track fits");
   const std::string text = Written(list, output);
   if (!output.file.empty()) AKIN_RETURN_IF_ERROR(WriteFileAtomically(output.file, text));
+  if (!output.subsonic_url.empty()) {
+    AKIN_ASSIGN_OR_RETURN(const SubsonicApi api,
+                          SubsonicApi::Connect(output.subsonic_url, output.login));
+    AKIN_RETURN_IF_ERROR(SavePlaylist(api, ToValidUtf8(output.name), list));
+  }
   if (client.json) {
     PrintJson(list);
   } else {
-    Print(output.file.empty() ? text : TrackTable(client, list.tracks()));
+    Print(output.file.empty() && output.subsonic_url.empty() ? text
+                                                             : TrackTable(client, list.tracks()));
   }
   if (output.relative && absl::StrContains("\n" + text, "\nfile://"))
     Remark(
@@ -63,6 +71,17 @@ absl::Status Deliver(const Client& client, const v1::TrackList& list, const List
   for (const v1::Track& track : list.tracks()) seconds += track.duration_seconds();
   Remark(absl::StrCat(Counted(list.tracks_size(), "track"), ", ", FormatDuration(seconds)));
   return absl::OkStatus();
+}
+
+// A list for a Subsonic server is chosen among the songs that it has.
+absl::StatusOr<v1::SimilarRequest> QueryForList(const Client& client,
+                                                const PlaylistOptions& options) {
+  AKIN_ASSIGN_OR_RETURN(v1::SimilarRequest query, MakeQuery(client, options.search));
+  if (options.output.subsonic_url.empty()) return query;
+  AKIN_ASSIGN_OR_RETURN(const SubsonicSite site, SubsonicSite::Parse(options.output.subsonic_url));
+  AKIN_RETURN_IF_ERROR(CheckIsAdded(client, site));
+  site.RequireLink(*query.mutable_filter()->mutable_include());
+  return query;
 }
 
 v1::PlaylistRequest RequestOf(const PlaylistOptions& options) {
@@ -94,7 +113,7 @@ absl::Status CheckKeepsEntries(const PlaylistOptions& options, const v1::Similar
 
 absl::Status RunPlaylist(const Client& client, const PlaylistOptions& options) {
   v1::PlaylistRequest request = RequestOf(options);
-  AKIN_ASSIGN_OR_RETURN(*request.mutable_query(), MakeQuery(client, options.search));
+  AKIN_ASSIGN_OR_RETURN(*request.mutable_query(), QueryForList(client, options));
   const bool is_drawn = request.variety() > 0 && !options.random_seed;
   request.set_random_seed(is_drawn ? std::random_device()() % 1'000'000
                                    : options.random_seed.value_or(0));
@@ -128,7 +147,7 @@ absl::Status RunOrder(const Client& client, const PlaylistOptions& options) {
 }
 
 absl::Status RunPath(const Client& client, const PlaylistOptions& options) {
-  AKIN_ASSIGN_OR_RETURN(const v1::SimilarRequest query, MakeQuery(client, options.search));
+  AKIN_ASSIGN_OR_RETURN(const v1::SimilarRequest query, QueryForList(client, options));
   v1::PathRequest request;
   *request.mutable_from() = query.seeds(0);
   *request.mutable_to() = query.seeds(1);

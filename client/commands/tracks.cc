@@ -1,4 +1,5 @@
 #include "absl/strings/str_join.h"
+#include "client/collection/lookup.h"
 #include "client/commands/commands.h"
 #include "client/commands/output.h"
 #include "client/commands/seeds.h"
@@ -128,6 +129,15 @@ absl::Status ForgetMissing(const Client& client, const std::string& argument) {
   return absl::OkStatus();
 }
 
+absl::Status ForgetAllMissing(const Client& client) {
+  v1::ListTracksRequest request;
+  request.set_presence(v1::ListTracksRequest::ONLY_MISSING);
+  request.mutable_filter()->mutable_include()->add_origins(client.origin);
+  AKIN_ASSIGN_OR_RETURN(const std::vector<v1::Track> tracks, ListAll(client, request));
+  if (tracks.empty()) Remark("no missing track to forget");
+  return Forget(client, tracks);
+}
+
 absl::Status ForgetAll(const Client& client, const std::string& argument) {
   const auto found = FindTracks(client, argument, v1::ListTracksRequest::ALL);
   if (!absl::IsNotFound(found.status())) AKIN_RETURN_IF_ERROR(found.status());
@@ -188,7 +198,7 @@ absl::Status RunDuplicates(const Client& client, const v1::Filter& filter) {
 
 absl::Status RunRemove(const Client& client, const RemoveOptions& options) {
   if (options.missing) AKIN_RETURN_IF_ERROR(CheckServer(client));
-  if (options.missing && options.tracks.empty()) return ForgetMissing(client, "/");
+  if (options.missing && options.tracks.empty()) return ForgetAllMissing(client);
   return ForEachArgument(
       options.tracks,
       std::bind_front(options.missing ? ForgetMissing : ForgetAll, std::cref(client)));

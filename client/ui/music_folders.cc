@@ -72,12 +72,8 @@ absl::StatusOr<UniqueFd> MusicFolders::Open(const std::string& uri) const {
 
 absl::StatusOr<MusicFolders::Cover> MusicFolders::OpenCover(const std::string& uri) const {
   AKIN_RETURN_IF_ERROR(Open(uri).status());
-  std::vector<fs::path> pictures;
-  std::error_code error;
-  for (fs::directory_iterator entry(fs::path(DisplayName(uri)).parent_path(), error);
-       !error && entry != fs::directory_iterator(); entry.increment(error)) {
-    if (HasPictureName(entry->path())) pictures.push_back(entry->path());
-  }
+  std::vector<fs::path> pictures = FilesIn(fs::path(DisplayName(uri)).parent_path());
+  std::erase_if(pictures, std::not_fn(HasPictureName));
   const auto best = std::ranges::min_element(pictures, {}, [](const fs::path& picture) {
     return std::pair(RankAsCover(picture), picture);
   });

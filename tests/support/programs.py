@@ -33,7 +33,7 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def until(condition, seconds=120):
+def until(condition, seconds=float(os.environ.get("AKIN_TEST_PATIENCE", 120))):
     """Polls, and returns the first true value."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
@@ -47,8 +47,10 @@ class Program:
     """A running program, one of akin's or from PATH, with its output in a file."""
 
     def __init__(self, command, log, **options):
-        self.command = [BIN / command[0] if command[0].startswith("akin") else command[0],
-                        *command[1:]]
+        self.command = [
+            BIN / command[0] if command[0].startswith("akin") else command[0],
+            *command[1:],
+        ]
         self.log, self.options = log, options
         self.start()
 
@@ -62,12 +64,14 @@ class Program:
 
     def said(self, pattern):
         """Waits for it, and returns its first group, or all of it."""
+
         def find():
             has_ended = self.process.poll() is not None
             found = re.search(pattern, self.log.read_text(errors="replace"))
             if not found and has_ended:
                 raise AssertionError(self.log.read_text())
             return found
+
         return until(find)[1 if "(" in pattern else 0]
 
 
@@ -81,10 +85,15 @@ class Library:
         self.folder = Path(scratch.name).resolve()
         self.music = self.folder / "music"
         self.music.mkdir()
-        self.environment = {**os.environ, "XDG_CONFIG_HOME": scratch.name,
-                            "XDG_STATE_HOME": scratch.name, **variables}
-        self.server = self.start("akin-server", "--db", self.folder / "library.db",
-                                 "--listen", "127.0.0.1:0", *options)
+        self.environment = {
+            **os.environ,
+            "XDG_CONFIG_HOME": scratch.name,
+            "XDG_STATE_HOME": scratch.name,
+            **variables,
+        }
+        self.server = self.start(
+            "akin-server", "--db", self.folder / "library.db", "--listen", "127.0.0.1:0", *options
+        )
         self.environment["AKIN_SERVER"] = self.server.said(r"listening on (.*)\n")
         # It keeps its port through a restart.
         self.server.command[4] = self.environment["AKIN_SERVER"]
@@ -96,8 +105,13 @@ class Library:
         return program
 
     def run(self, *arguments, status=0):
-        done = subprocess.run([BIN / "akin", *arguments], env=self.environment, cwd=self.folder,
-                              capture_output=True, text=True)
+        done = subprocess.run(
+            [BIN / "akin", *arguments],
+            env=self.environment,
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+        )
         if done.returncode != status:
             raise AssertionError(f"{arguments} ended with {done.returncode}: {done.stderr}")
         return done
