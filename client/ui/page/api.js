@@ -1,68 +1,61 @@
+// The calls of akin.proto, which `akin ui` passes on, and its own under page/.
+
 import { find, tell } from "./dom.js";
+import { update } from "./store.js";
+
+const UNAVAILABLE = 503;
 
 let running = 0;
 
-/**
- * Shows progress meanwhile, and throws an Error that is fit to show.
- * @param {string} name
- * @param {object | Blob} body
- * @returns {Promise<Response>}
- */
-export async function post(name, body) {
-  const busy = find("busy", "progress");
-  running += 1;
-  busy.hidden = false;
-  try {
-    const isFile = body instanceof Blob;
-    const response = await fetch(/^[A-Z]/.test(name) ? `v1/${name}` : `page/${name}`, {
-      method: "POST",
-      headers: { "Content-Type": isFile ? "application/octet-stream" : "application/json" },
-      body: isFile ? body : JSON.stringify(body),
-    }).catch(() => {
-      throw new Error("nothing answers. Check that `akin ui` is still running");
-    });
-    if (!response.ok) throw new Error((await response.json()).error.message);
-    return response;
-  } finally {
-    running -= 1;
-    busy.hidden = running === 0;
-  }
+/** @param {number} change */
+function countRunning(change) {
+  running += change;
+  find("busy", "progress").hidden = running === 0;
 }
 
 /**
- * @param {string} name
- * @param {object | Blob} body
+ * Also tells the page of an outage.
+ * @param {number} status 0 if nothing answered.
+ * @param {string} body
+ */
+export function failureOf(status, body) {
+  if (status !== 0 && status !== UNAVAILABLE) return new Error(JSON.parse(body).error.message);
+  update({ outage: status === 0 ? "“akin ui” has stopped" : "the server does not answer" });
+  return new Error("waiting for the server");
+}
+
+/**
+ * Throws an Error that is fit to show.
+ * @param {string} path
+ * @param {object | Blob | undefined} body
+ * @param {(share: number) => void} onSent Is told how much of the body has gone.
+ * @returns {Promise<string>}
+ */
+export function post(path, body, onSent = () => {}) {
+  return new Promise((resolve, reject) => {
+    // Unlike fetch, this tells of an upload's progress.
+    const request = new XMLHttpRequest();
+    request.open("POST", path);
+    request.upload.onprogress = (event) => onSent(event.loaded / event.total);
+    request.onloadend = () => (request.status === 200
+      ? resolve(request.responseText)
+      : reject(failureOf(request.status, request.responseText)));
+    request.send(body instanceof Blob ? body : JSON.stringify(body));
+  });
+}
+
+/**
+ * Shows that the page is busy meanwhile, and any damage that the answer tells of.
+ * @param {Parameters<typeof post>} question
  * @returns {Promise<any>}
  */
-export async function call(name, body = {}) {
-  const answer = await (await post(name, body)).json();
+export async function call(...question) {
+  countRunning(1);
+  const answer = JSON.parse(await post(...question).finally(() => countRunning(-1)));
   if (answer.damage) {
     const notice = find("damage", "p");
     tell(notice, new Error(answer.damage));
     notice.hidden = false;
   }
   return answer;
-}
-
-/**
- * @param {Song} song
- * @param {string} kind
- */
-export function seedOf(song, kind) {
-  return song.dropped ? { description: song.dropped.descriptions[kind] } : { trackId: song.id };
-}
-
-/** @param {Song} song */
-export function fileNameOf(song) {
-  const name = song.uri.slice(song.uri.lastIndexOf("/") + 1);
-  try {
-    return decodeURIComponent(name);
-  } catch (notUtf8) {
-    return name;
-  }
-}
-
-/** @param {Song} song */
-export function titleOf(song) {
-  return song.title || fileNameOf(song);
 }

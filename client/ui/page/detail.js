@@ -1,27 +1,39 @@
-import { call, seedOf, titleOf } from "./api.js";
-import { colourOf, legendEntry } from "./colours.js";
-import { attempts, bar, clock, find, make, sentence, tell } from "./dom.js";
-import { activeFilterCount, filterEvents, searchOptions } from "./filters.js";
-import { play, playButton } from "./player.js";
-import { rowsOf } from "./rows.js";
-import { markButtons } from "./seeds.js";
+// The song in the address: what it is, and what sounds like it.
+
+import { keepPlace, leadTo } from "./address.js";
+import { call } from "./api.js";
+import { colourOf, genreBadge, GREY } from "./colours.js";
+import { attempts, bar, button, clock, find, make, sentence, tell } from "./dom.js";
+import { searchOptions } from "./filters.js";
+import { groupSubjects, markButtons, songSubject } from "./marks.js";
+import { playFrom, preview } from "./queue.js";
+import { playButton, rowsOf } from "./rows.js";
+import { coverOf, seedOf, titleOf, traitsOf } from "./songs.js";
+import { state, watch } from "./store.js";
 
 const NEIGHBOUR_COUNT = 15;
 
 const panel = find("detail", "section");
+const place = keepPlace(panel);
 const beginShowing = attempts();
-/** @type {Map<string, Song>} */
-const droppedSongs = new Map();
-/** @type {() => void} */
-let refreshNeighbours = () => {};
+/** @type {Map<string, Classification>} Each takes an upload of its song. */
+const timelines = new Map();
+let refreshNeighbours = async () => {};
+
+/** Only a narrow screen shows it, where the song takes the place of the list. */
+function backLink() {
+  return leadTo(make("a", { class: "back" }, "‹ Library"), { songId: "" });
+}
 
 /**
  * @param {string} heading
  * @param {string} text
+ * @param {Node[]} more
  */
-function showMessage(heading, text) {
-  panel.replaceChildren(
-    make("div", { class: "empty", role: "status" }, make("h2", {}, heading), make("p", { class: "note" }, text)));
+function showMessage(heading, text, ...more) {
+  refreshNeighbours = async () => {};
+  panel.replaceChildren(backLink(), make("div", { class: "empty", role: "status" },
+    make("h2", {}, heading), make("p", { class: "note" }, text), ...more));
 }
 
 /**
@@ -43,9 +55,9 @@ async function fill(part, load) {
 /** @param {Song} song */
 async function genresOf(song) {
   /** @type {Classification} */
-  const answer = song.dropped ? song.dropped.classification : await call("Classify", { trackId: song.id });
+  const answer = song.heard || await call("v1/Classify", { trackId: song.id });
   const cells = answer.genres.slice(0, 4).flatMap(({ name, probability }) => [
-    make("span", {}, name),
+    genreBadge(name, true),
     bar(probability, colourOf(name)),
     make("span", { class: "time" }, `${Math.round(100 * probability)}%`),
   ]);
@@ -56,106 +68,103 @@ async function genresOf(song) {
 /** @param {Song} song */
 async function timelineOf(song) {
   /** @type {Classification} */
-  const answer = song.dropped ? song.dropped.classification : await call(`timeline/${song.id}`);
-  const genreOf = (/** @type {Moment} */ moment) => (moment.genres.length > 0 ? moment.genres[0].name : "silence");
+  const answer = song.heard || timelines.get(song.id) || await call(`page/timeline/${song.id}`, undefined);
+  timelines.set(song.id, answer);
+  const genreOf = (/** @type {Moment} */ moment) => (moment.genres.length > 0 ? moment.genres[0].name : "");
   const buttons = answer.timeline.map((moment) => {
-    const fromSeconds = moment.startSeconds - song.startSeconds;
-    const label = `${clock(fromSeconds)} ${genreOf(moment)}${moment.unsure ? ", unsure" : ""}`;
-    const button = make("button", { title: label, "aria-label": `Play from ${label}`, tabindex: "-1" });
-    button.classList.toggle("unsure", moment.unsure);
-    button.style.flexGrow = String(moment.endSeconds - moment.startSeconds);
-    button.style.background = colourOf(genreOf(moment));
-    button.onclick = () => play(song, [], fromSeconds);
-    return button;
+    const seconds = moment.startSeconds - song.startSeconds;
+    const label = `${clock(seconds)} ${genreOf(moment) || "silence"}${moment.unsure ? ", unsure" : ""}`;
+    const part = button("", { title: label, "aria-label": `Play from ${label}`, tabindex: "-1" },
+      () => preview(song, seconds));
+    part.classList.toggle("unsure", moment.unsure);
+    part.style.flexGrow = String(moment.endSeconds - moment.startSeconds);
+    part.style.background = colourOf(genreOf(moment));
+    return part;
   });
-  const legend = [...new Set(answer.timeline.map(genreOf))].map((name) => legendEntry(name, colourOf(name)));
+  const legend = [...new Set(answer.timeline.map(genreOf))]
+    .map((name) => make("li", {}, name ? genreBadge(name, true) : genreBadge("silence", false, GREY)));
   if (answer.timeline.some((moment) => moment.unsure)) legend.push(make("li", { class: "time" }, "faint where unsure"));
   return [make("div", { class: "timeline" }, ...buttons), make("ul", { class: "legend" }, ...legend)];
 }
 
 /** @param {Song} song */
 async function neighboursOf(song) {
-  const options = searchOptions();
+  const options = searchOptions(state.filters);
+  const seeds = [seedOf(song, options.kind)];
   /** @type {{neighbours: {track: Track, similarity: number}[]}} */
-  const { neighbours } = await call("Similar", { ...options, seeds: [seedOf(song, options.kind)], k: NEIGHBOUR_COUNT });
+  const { neighbours } = await call("v1/Similar", { ...options, seeds, k: NEIGHBOUR_COUNT });
   if (neighbours.length === 0) {
-    const cause = activeFilterCount() > 0 ? "No track passes the filters." : "The library has no other track yet.";
+    const isFiltered = Object.keys(state.filters).length > 0;
+    const cause = isFiltered ? "No track passes the filters." : "The library has no other track yet.";
     return [make("p", { class: "note" }, cause)];
   }
-  const rows = rowsOf(neighbours.map((found) => found.track), neighbours.map((found) => found.similarity));
+  const tracks = neighbours.map((found) => found.track);
+  const rows = rowsOf(tracks, { similarities: neighbours.map((found) => found.similarity) });
   const remark = "The order also allows for tracks that are near to everything, so it may differ from the scores'.";
-  return [make("ol", { id: "neighbours", class: "tracks" }, ...rows), make("p", { class: "note" }, remark)];
+  return [
+    button("Play all", { id: "play-neighbours", class: "beside-heading" }, () => playFrom(tracks, 0)),
+    make("ol", { id: "neighbours", class: "tracks" }, ...rows),
+    make("p", { class: "note" }, remark),
+  ];
 }
 
 /** @param {Song} song */
-function show(song) {
-  const about = [song.artist, song.album, song.year || "", song.genre, clock(song.durationSeconds)];
-  const [genres, timeline, neighbours] = [make("div"), make("div"), make("div")];
-  panel.replaceChildren(
+function headOf(song) {
+  const facts = [song.year || "", clock(song.durationSeconds), ...traitsOf(song)];
+  const isTagged = song.genre !== "" && song.genre !== song.acceptedGenre;
+  const groups = groupSubjects(song).map((subject) => make("li", {},
+    make("small", {}, subject.group || ""), make("span", {}, subject.name), markButtons(subject)));
+  return [
     make("div", { class: "heading" },
+      coverOf(song),
       playButton(song),
       make("div", { class: "names" },
         make("h2", {}, titleOf(song)),
-        make("p", { class: "note" }, about.filter(Boolean).join(" · "))),
-      markButtons(song)),
-    make("h3", {}, "Genre"), genres,
-    make("h3", {}, "Genre over time"), timeline,
-    make("h3", {}, "Sounds like"), neighbours);
-  panel.scrollTop = 0;
-  panel.focus();
-  refreshNeighbours = () => fill(neighbours, () => neighboursOf(song));
-  fill(genres, () => genresOf(song));
-  refreshNeighbours();
-  fill(timeline, () => timelineOf(song));
+        make("p", { class: "note" }, [song.heard ? song.artist : "", ...facts].filter(Boolean).join(" · "),
+          ...(isTagged ? [" ", genreBadge(song.genre, false)] : []))),
+      markButtons(songSubject(song))),
+    make("ul", { class: "groups" }, ...groups),
+  ];
 }
 
-/** @param {string} id Empty for none. */
-export async function showSong(id) {
+/** @param {Song} song */
+async function showSong(song) {
+  const [genres, timeline, neighbours] = [make("div"), make("div"), make("div")];
+  panel.replaceChildren(backLink(), ...headOf(song),
+    make("h3", {}, "Predicted genre"), genres, timeline, make("h3", {}, "Sounds like"), neighbours);
+  refreshNeighbours = () => fill(neighbours, () => neighboursOf(song));
+  const quick = [fill(genres, () => genresOf(song)), refreshNeighbours()];
+  fill(timeline, () => timelineOf(song));
+  await Promise.all(quick);
+}
+
+/** @param {Upload} upload */
+function showUpload({ name, sentShare, failure }) {
+  if (failure) showMessage(`${name} cannot be used`, failure);
+  else if (sentShare < 1) showMessage("Sending…", name, make("progress", { id: "sent", value: String(sentShare) }));
+  else showMessage("Listening…", name, make("progress", { id: "sent" }));
+}
+
+async function show() {
   const isLatest = beginShowing();
-  if (!id || (id.startsWith("file") && !droppedSongs.has(id))) {
-    showMessage("What does it sound like?",
+  const id = state.route.songId;
+  place.unsettle();
+  if (state.upload && state.upload.id === id) return showUpload(state.upload);
+  if (!id || (id.startsWith("file") && !state.dropped[id])) {
+    return showMessage("What does it sound like?",
       "Choose a song from the library, or drop an audio file on this page, to see its genre and its neighbours.");
-    return;
   }
   try {
-    const song = droppedSongs.get(id) || await call("GetTrack", { id });
-    if (isLatest()) show(song);
+    const song = state.dropped[id] || await call("v1/GetTrack", { id });
+    if (isLatest()) await showSong(song);
+    if (isLatest()) place.settle();
   } catch (error) {
     if (isLatest()) showMessage("That song cannot be shown", sentence(error));
   }
 }
 
-/**
- * Analyses a file without storing it.
- * @param {File} file
- * @returns {Promise<string>} Its id; empty if it failed or another song was chosen meanwhile.
- */
-export async function hearFile(file) {
-  const isLatest = beginShowing();
-  showMessage("Listening…", file.name);
-  try {
-    const classification = await call("ClassifyAudio?timeline=true&describe=true", file);
-    const descriptions = Object.fromEntries(classification.descriptions.map((/** @type {any} */ d) => [d.kind, d]));
-    const id = `file${droppedSongs.size + 1}`;
-    droppedSongs.set(id, {
-      id,
-      uri: encodeURIComponent(file.name),
-      title: "",
-      artist: descriptions.DESCRIPTOR_DEFAULT.artist,
-      album: "",
-      genre: "",
-      predictedGenre: "",
-      year: 0,
-      durationSeconds: classification.timeline[classification.timeline.length - 1].endSeconds,
-      startSeconds: 0,
-      cutNumber: 0,
-      dropped: { url: URL.createObjectURL(file), descriptions, classification },
-    });
-    return isLatest() ? id : "";
-  } catch (error) {
-    if (isLatest()) showMessage(`${file.name} cannot be used`, sentence(error));
-    return "";
-  }
-}
-
-filterEvents.addEventListener("change", () => refreshNeighbours());
+const ownUpload = () => (state.upload && state.upload.id === state.route.songId ? state.upload : null);
+// Colours need the model's genres.
+watch(() => [state.route.songId, ownUpload(), state.recoveries, state.info === null], () => state.info && show());
+watch(() => [state.filters], () => refreshNeighbours());
+watch(() => [state.route], place.restore);

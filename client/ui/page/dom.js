@@ -68,13 +68,41 @@ export function tell(note, message) {
 }
 
 /**
- * Above the player. An empty message takes it away.
- * @param {string} message
+ * @param {string} text
+ * @param {Record<string, string>} attributes
+ * @param {() => void} press
  */
-export function warn(message) {
-  const alert = find("alert", "p");
-  alert.textContent = message;
-  alert.hidden = !message;
+export function button(text, attributes, press) {
+  const element = make("button", { type: "button", ...attributes }, text);
+  element.onclick = press;
+  return element;
+}
+
+/**
+ * Shows values in the controls of those names, and leaves alone one that is being typed in.
+ * @param {HTMLFormElement} form
+ * @param {Record<string, string>} values
+ */
+export function fillForm(form, values) {
+  for (const control of form.elements) {
+    if (!(control instanceof HTMLInputElement || control instanceof HTMLSelectElement)) continue;
+    const value = values[control.name] || "";
+    if (control instanceof HTMLInputElement && ["checkbox", "radio"].includes(control.type)) {
+      control.checked = control.value === value;
+    } else if (control.value.trim() !== value) {
+      control.value = value;
+    }
+  }
+}
+
+/**
+ * Those that are not empty.
+ * @param {HTMLFormElement} form
+ * @returns {Record<string, string>}
+ */
+export function valuesOf(form) {
+  const entries = [...new FormData(form)].map(([name, value]) => [name, String(value).trim()]);
+  return Object.fromEntries(entries.filter(([, value]) => value));
 }
 
 /** Gives each attempt at something a way to tell whether a later one has begun. */

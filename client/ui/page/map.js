@@ -1,135 +1,191 @@
+// The library by sound: its points, their colours and names, the search, and what is chosen on it.
+
+import { amend, go } from "./address.js";
 import { call } from "./api.js";
-import { GREY, legendEntry, PALETTE } from "./colours.js";
-import { find, sentence, tell, tracksCounted, warn } from "./dom.js";
-import { play } from "./player.js";
+import { colourOf, genreBadge, GREY, plain } from "./colours.js";
+import { attempts, find, make, sentence, tell, tracksCounted } from "./dom.js";
+import { handleGestures } from "./map_gestures.js";
+import { labelsInView } from "./map_labels.js";
+import { preview } from "./queue.js";
+import { rowsOf } from "./rows.js";
 import { Scatter } from "./scatter.js";
+import { state, update, watch } from "./store.js";
 
-const HOVER_REACH = 14;
-const KEY_STEP = 40;
+const REACH = 16;
+const MOST_COLOURED = 24;
+// Of a larger area, a list draws on an even sample.
+const MOST_IN_AN_AREA = 2000;
 
-const canvas = find("map", "canvas");
 const note = find("map-note", "p");
-const tip = find("tip", "div");
-const marker = find("marker", "div");
+const input = find("map-search", "input");
 const colouring = find("colouring", "select");
-const scatter = new Scatter(canvas);
+const selecting = find("select-area", "button");
+const scatter = new Scatter(find("map", "canvas"));
+const beginChoosing = attempts();
 
 /** @type {MapData["points"]} */
 let points = [];
-let isLoadedOrLoading = false;
-let pointed = -1;
+/** @type {string[]} Of each point, its label as searches compare it. */
+let searchTexts = [];
+let summary = "";
+/** @type {string | null} That of the library which is shown or on its way. */
+let revision = null;
+let chosen = -1;
 
-/** @param {MapData["points"][number]} point */
-function genreOf([, , tag, predicted]) {
-  return colouring.value === "predicted" ? predicted : tag || predicted;
-}
+const isPredicted = () => colouring.value === "predicted";
+const isSelecting = () => selecting.getAttribute("aria-pressed") === "true";
+const genreOf = (/** @type {number} */ point) => points[point][isPredicted() ? 3 : 2].split(";")[0];
 
-// The commonest genres get the colours.
 function colourPoints() {
   /** @type {Map<string, number>} */
   const counts = new Map();
-  for (const genre of points.map(genreOf)) if (genre) counts.set(genre, (counts.get(genre) || 0) + 1);
-  const genres = [...counts].sort((a, b) => b[1] - a[1]).slice(0, PALETTE.length).map(([genre]) => genre);
-  scatter.palette = [GREY, ...PALETTE];
-  scatter.shades = Uint8Array.from(points, (point) => genres.indexOf(genreOf(point)) + 1);
-  const legend = genres.map((genre, index) => legendEntry(genre, PALETTE[index]));
-  if (scatter.shades.includes(0)) legend.push(legendEntry("other or unsure", GREY));
-  find("legend", "ul").replaceChildren(...legend);
+  for (const genre of points.map((each, point) => genreOf(point))) counts.set(genre, (counts.get(genre) || 0) + 1);
+  counts.delete("");
+  const genres = [...counts].sort((a, b) => b[1] - a[1]).slice(0, MOST_COLOURED).map(([genre]) => genre);
+  scatter.palette = [GREY, ...genres.map(colourOf)];
+  scatter.shades = Uint8Array.from(points, (each, point) => genres.indexOf(genreOf(point)) + 1);
+  const legend = genres.map((genre) => genreBadge(genre, isPredicted()));
+  if (scatter.shades.includes(0)) legend.push(genreBadge(isPredicted() ? "unsure" : "other or no tag", false, GREY));
+  find("legend", "ul").replaceChildren(...legend.map((badge) => make("li", {}, badge)));
   scatter.redraw();
 }
 
-export async function showMap() {
-  if (isLoadedOrLoading) return;
-  isLoadedOrLoading = true;
+function showMatches() {
+  const text = state.route.mapQuery;
+  if (input.value.trim() !== text) input.value = text;
+  const words = text.split(/\s+/).map(plain).filter(Boolean);
+  const fits = (/** @type {number} */ point) => words.every((word) => searchTexts[point].includes(word));
+  scatter.highlighted = words.length === 0 ? [] : [...points.keys()].filter(fits);
+  scatter.redraw();
+  const found = `${tracksCounted(scatter.highlighted.length)} found.`;
+  if (summary) tell(note, words.length === 0 ? summary : `${found} Enter goes from one to the next.`);
+}
+
+async function load() {
+  if (state.route.view !== "map" || !state.info || revision === state.info.revision) return;
+  revision = state.info.revision;
   tell(note, "Laying out the library…");
   try {
     /** @type {MapData} */
-    const data = await call("map");
-    points = data.points;
+    const data = await call("page/map", undefined);
+    if (points.length === 0) {
+      colouring.value = 2 * data.points.filter(([, , tag]) => tag).length > data.points.length ? "tag" : "predicted";
+    }
+    [points, chosen] = [data.points, -1];
+    searchTexts = points.map(([, label]) => plain(label));
     scatter.places = Float32Array.from(data.placesInMillionths, (place) => place / 1e6);
-    colourPoints();
-    isLoadedOrLoading = points.length > 0;
     const sample = points.length < data.trackCount ? `${points.length.toLocaleString("en")} of ` : "";
-    tell(note, points.length === 0
+    summary = points.length === 0
       ? "The library is empty. In a terminal, run: akin add ~/Music"
-      : `${sample}${tracksCounted(data.trackCount)}: near ones sound alike. Scroll, drag, and click to play.`);
+      : `${sample}${tracksCounted(data.trackCount)}: near ones sound alike.`;
+    colourPoints();
+    showMatches();
   } catch (error) {
-    isLoadedOrLoading = false;
+    revision = null;
     tell(note, error);
   }
 }
 
+/**
+ * @param {HTMLElement} element
+ * @param {number[]} position
+ */
+function put(element, [x, y]) {
+  element.style.translate = `${x}px ${y}px`;
+  return element;
+}
+
+scatter.onDrawn = () => {
+  const marker = find("marker", "div");
+  marker.hidden = chosen < 0;
+  if (chosen >= 0) put(marker, scatter.positionOf(chosen));
+  const { labels, areSongs } = labelsInView(scatter, genreOf, (point) => points[point][1]);
+  const kind = areSongs ? "song" : isPredicted() ? "predicted" : "";
+  find("regions", "div").replaceChildren(...labels.map(({ text, position }) => put(
+    make("span", { class: kind }, kind === "predicted" ? `≈ ${text}` : text), position)));
+};
+
 /** @param {number} point -1 for none. */
-function pointTo(point) {
-  pointed = point;
-  tip.hidden = marker.hidden = point < 0;
+function showTip(point) {
+  const tip = find("tip", "div");
+  tip.hidden = point < 0;
   if (point < 0) return;
   const [x, y] = scatter.positionOf(point);
-  tip.textContent = [points[point][1], genreOf(points[point])].filter(Boolean).join(" · ");
-  marker.style.translate = `${x}px ${y}px`;
+  tip.replaceChildren(points[point][1], " ", genreOf(point) && genreBadge(genreOf(point), isPredicted()));
   const left = Math.max(0, Math.min(x + 12, scatter.size[0] - tip.offsetWidth));
-  tip.style.translate = `${left}px ${y > scatter.size[1] - 70 ? y - 12 - tip.offsetHeight : y + 12}px`;
+  put(tip, [left, y > scatter.size[1] - 70 ? y - 12 - tip.offsetHeight : y + 12]);
 }
 
-async function playPointed() {
-  if (pointed < 0) return;
+/**
+ * Shows its song below the map, to play, open or mark.
+ * @param {number} point -1 for none.
+ * @param {boolean} plays
+ */
+async function choose(point, plays) {
+  const isLatest = beginChoosing();
+  const card = find("chosen", "ol");
+  chosen = point;
+  scatter.redraw();
+  if (point < 0) return card.replaceChildren();
   try {
-    play(await call("GetTrack", { id: points[pointed][0] }));
+    const song = await call("v1/GetTrack", { id: points[point][0] });
+    if (!isLatest()) return;
+    card.replaceChildren(...rowsOf([song]));
+    if (plays) preview(song);
   } catch (error) {
-    warn(sentence(error));
+    update({ alert: sentence(error) });
   }
 }
 
-/** @type {{last: number[], travel: number} | null} */
-let drag = null;
+/**
+ * @param {number[]} corner
+ * @param {number[]} opposite
+ * @param {boolean} isDone
+ */
+function select(corner, opposite, isDone) {
+  const frame = find("frame", "div");
+  frame.hidden = isDone;
+  put(frame, corner.map((at, axis) => Math.min(at, opposite[axis])));
+  [frame.style.width, frame.style.height] = corner.map((at, axis) => `${Math.abs(at - opposite[axis])}px`);
+  const inside = isDone ? scatter.pointsBetween(corner, opposite) : [];
+  if (inside.length === 0) return;
+  selecting.setAttribute("aria-pressed", "false");
+  const stride = Math.ceil(inside.length / MOST_IN_AN_AREA);
+  update({ area: inside.filter((point, index) => index % stride === 0).map((point) => points[point][0]) });
+  go({ view: "playlist" });
+}
 
-canvas.addEventListener("pointerdown", (event) => {
-  canvas.setPointerCapture(event.pointerId);
-  drag = { last: [event.offsetX, event.offsetY], travel: 0 };
+handleGestures(scatter, {
+  isSelecting,
+  select,
+  hover: (position) => showTip(position ? scatter.pointAt(position, REACH) : -1),
+  pick: (position) => choose(scatter.pointAt(position, REACH), true),
+  pointAtCentre: (plays) => {
+    const point = scatter.pointAt(scatter.size.map((side) => side / 2), Infinity);
+    showTip(point);
+    choose(point, plays);
+  },
 });
-canvas.addEventListener("pointermove", (event) => {
-  const position = [event.offsetX, event.offsetY];
-  if (drag) {
-    const shift = [position[0] - drag.last[0], position[1] - drag.last[1]];
-    drag = { last: position, travel: drag.travel + Math.hypot(...shift) };
-    scatter.move(shift);
-  }
-  pointTo(drag ? -1 : scatter.pointAt(position, HOVER_REACH));
+input.oninput = () => amend({ mapQuery: input.value.trim() });
+input.addEventListener("keydown", async (event) => {
+  // The store shows what was typed first.
+  await null;
+  const matches = scatter.highlighted;
+  if (event.key !== "Enter" || matches.length === 0) return;
+  choose(matches[(matches.indexOf(chosen) + 1) % matches.length], false);
+  if (scatter.zoom > 1) scatter.centreOn(chosen);
 });
-canvas.addEventListener("pointerup", (event) => {
-  const wasClick = drag !== null && drag.travel < 5;
-  drag = null;
-  pointTo(scatter.pointAt([event.offsetX, event.offsetY], HOVER_REACH));
-  if (wasClick) playPointed();
-});
-canvas.onpointerleave = canvas.onpointercancel = () => {
-  drag = null;
-  pointTo(-1);
+selecting.onclick = () => {
+  selecting.setAttribute("aria-pressed", String(!isSelecting()));
+  if (isSelecting()) tell(note, "Drag a frame around the songs for the list.");
+  else showMatches();
 };
-canvas.addEventListener("wheel", (event) => {
-  event.preventDefault();
-  scatter.zoomBy(Math.exp(-event.deltaY / (event.deltaMode === 0 ? 400 : 12)), [event.offsetX, event.offsetY]);
-  pointTo(-1);
-}, { passive: false });
-canvas.addEventListener("keydown", (event) => {
-  /** @type {Record<string, () => void>} */
-  const actions = {
-    ArrowLeft: () => scatter.move([KEY_STEP, 0]),
-    ArrowRight: () => scatter.move([-KEY_STEP, 0]),
-    ArrowUp: () => scatter.move([0, KEY_STEP]),
-    ArrowDown: () => scatter.move([0, -KEY_STEP]),
-    "+": () => scatter.zoomBy(1.5),
-    "=": () => scatter.zoomBy(1.5),
-    "-": () => scatter.zoomBy(1 / 1.5),
-    Enter: () => {},
-  };
-  if (!(event.key in actions) || event.ctrlKey || event.metaKey || event.altKey) return;
-  event.preventDefault();
-  actions[event.key]();
-  pointTo(scatter.pointAt(scatter.size.map((side) => side / 2), Infinity));
-  if (event.key === "Enter") playPointed();
-});
 find("zoom-in", "button").onclick = () => scatter.zoomBy(2);
 find("zoom-out", "button").onclick = () => scatter.zoomBy(0.5);
 colouring.onchange = colourPoints;
-new ResizeObserver(() => scatter.redraw()).observe(canvas);
+new ResizeObserver(() => scatter.redraw()).observe(scatter.canvas);
+
+// During a scan, it is laid out again only when the user comes back to it.
+watch(() => [state.route.view, state.recoveries, state.info && state.info.trackCount === "0"], load);
+watch(() => [state.route.mapQuery, state.route.view], showMatches);
+watch(() => [state.info === null], colourPoints);

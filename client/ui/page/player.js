@@ -1,116 +1,106 @@
-import { fileNameOf, titleOf } from "./api.js";
-import { clock, find, make, sentence, warn } from "./dom.js";
+// The audio element, which follows the queue and `isPlaying`.
 
-const audio = find("audio", "audio");
-const seek = find("seek", "input");
+import { failureOf } from "./api.js";
+import { find, sentence } from "./dom.js";
+import { currentSong, step } from "./queue.js";
+import { fileNameOf, titleOf } from "./songs.js";
+import { keep, state, update, watch } from "./store.js";
 
-/** @type {Song | null} */
-let current = null;
-/** @type {Song[]} What plays when the current song ends. */
-let upcoming = [];
+// Previous goes to the start of a song that has played for longer.
+const RESTART_SECONDS = 3;
 
-function showState() {
-  for (const button of document.querySelectorAll(".play")) {
-    const isOwn = button.id === "toggle" || (current !== null && button.getAttribute("data-song") === current.id);
-    button.classList.toggle("sounding", isOwn && !audio.paused && !audio.error);
-  }
-}
+export const audio = find("audio", "audio");
 
-function resume() {
-  // A failure also arrives as the element's error event.
-  audio.play().catch(showState);
-}
+/** @type {Map<string, string>} Where the files that were dropped since the page loaded can be heard. */
+export const droppedUrls = new Map();
 
-export function toggle() {
-  if (!current) return;
-  if (!audio.paused) {
-    audio.pause();
-    return;
-  }
-  if (hasEnded(current)) audio.currentTime = current.startSeconds;
-  resume();
-}
+/** @type {Song | undefined} The one that the element has. */
+let loaded;
+let loadedTurn = state.queue.turn;
+let awaitsServer = false;
 
-/**
- * @param {Song} song
- * @param {Song[]} following
- * @param {number} fromSeconds From the start of the song, which a cut has within its file.
- */
-export function play(song, following = [], fromSeconds = 0) {
-  if (!current || current.id !== song.id || audio.error) {
-    audio.src = song.dropped ? song.dropped.url : `audio/${song.id}`;
-  }
-  current = song;
-  upcoming = following;
-  audio.currentTime = song.startSeconds + fromSeconds;
-  warn("");
-  find("player", "footer").hidden = false;
-  const link = find("playing", "a");
-  link.textContent = song.artist ? `${song.artist} – ${titleOf(song)}` : titleOf(song);
-  link.href = `#explore/${song.id}`;
-  seek.max = String(Math.ceil(song.durationSeconds));
-  find("length", "span").textContent = clock(song.durationSeconds);
-  showPosition(fromSeconds);
-  resume();
-}
-
-/**
- * @param {Song} song
- * @param {Song[]} following
- */
-export function playButton(song, following = []) {
-  const label = `Play or pause ${titleOf(song)}`;
-  const button = make("button", { class: "play", "data-song": song.id, "aria-label": label });
-  const isCurrent = () => current !== null && current.id === song.id && !audio.error;
-  button.classList.toggle("sounding", isCurrent() && !audio.paused);
-  button.onclick = () => (isCurrent() ? toggle() : play(song, following));
-  return button;
+/** From the start of the current song. */
+export function position() {
+  const isReady = loaded !== undefined && loadedTurn === state.queue.turn && audio.readyState > 0;
+  return loaded && isReady ? Math.max(0, audio.currentTime - loaded.startSeconds) : state.queue.startSeconds;
 }
 
 /** @param {number} seconds */
-function showPosition(seconds) {
-  seek.value = String(seconds);
-  find("position", "span").textContent = clock(seconds);
+export function seekTo(seconds) {
+  const song = currentSong();
+  if (!song) return;
+  const startSeconds = Math.max(0, Math.min(seconds, song.durationSeconds));
+  if (startSeconds === song.durationSeconds) step(1);
+  else update({ queue: { ...state.queue, startSeconds, turn: (state.queue.turn || 0) + 1 } });
 }
 
-/** @param {Song} song */
-function hasEnded(song) {
-  return audio.ended || (song.cutNumber > 0 && audio.currentTime >= song.startSeconds + song.durationSeconds);
-}
-
-function playNext() {
-  if (upcoming.length > 0) play(upcoming[0], upcoming.slice(1));
-  else audio.pause();
+export function previous() {
+  step(position() > RESTART_SECONDS ? 0 : -1);
 }
 
 /**
- * The element does not say whether it was refused the file or cannot decode it.
+ * Says why, and goes on with the next.
  * @param {Song} song
+ * @param {string} cause
  */
-async function causeOfFailure(song) {
-  if (!song.dropped) {
-    const response = await fetch(audio.src, { headers: { Range: "bytes=0-0" } }).catch(() => null);
-    if (!response) return "Check that `akin ui` is still running.";
-    if (!response.ok) return sentence((await response.json()).error.message);
-  }
-  return `This browser cannot play the format of ${fileNameOf(song)}.`;
+function giveUp(song, cause) {
+  update({ alert: `Cannot play “${titleOf(song)}”. ${cause}` });
+  loaded = undefined;
+  step(1);
 }
 
-audio.onplay = audio.onpause = showState;
-audio.onended = playNext;
-audio.ontimeupdate = () => {
-  if (!current) return;
-  showPosition(audio.currentTime - current.startSeconds);
-  if (!audio.paused && !audio.ended && hasEnded(current)) playNext();
-};
-audio.onerror = async () => {
-  showState();
-  const song = current;
+function follow() {
+  const song = currentSong();
+  if (!song || !state.isPlaying) audio.pause();
+  if (!song || (!state.isPlaying && !loaded)) return;
+  const isLoaded = loaded !== undefined && loaded.id === song.id && !audio.error;
+  if (!isLoaded) {
+    const url = song.heard ? droppedUrls.get(song.id) : `audio/${song.id}`;
+    if (!url) return giveUp(song, "Drop its file on the page again.");
+    audio.src = url;
+  }
+  if (!isLoaded || loadedTurn !== state.queue.turn) audio.currentTime = song.startSeconds + state.queue.startSeconds;
+  [loaded, loadedTurn, awaitsServer] = [song, state.queue.turn, false];
+  // Any other failure also arrives as the element's error event.
+  const onRefused = (/** @type {Error} */ error) => error.name === "NotAllowedError" && update({ isPlaying: false });
+  if (state.isPlaying) audio.play().catch(onRefused);
+}
+
+/** The element does not say whether it was refused its file or cannot decode it. Null for the latter. */
+async function refusalOfFile() {
+  const response = await fetch(audio.src, { headers: { Range: "bytes=0-0" } }).catch(() => null);
+  if (!response) return failureOf(0, "");
+  return response.ok ? null : failureOf(response.status, await response.text());
+}
+
+async function onFailure() {
+  const [song, turn, seconds] = [loaded, loadedTurn, position()];
   if (!song) return;
-  const cause = await causeOfFailure(song);
-  if (song === current) warn(`Cannot play “${titleOf(song)}”. ${cause}`);
+  const refusal = song.heard ? null : await refusalOfFile();
+  if (turn !== state.queue.turn) return;
+  if (refusal && state.outage) {
+    awaitsServer = true;
+    update({ queue: { ...state.queue, startSeconds: seconds } });
+  } else if (state.isPlaying) {
+    giveUp(song, refusal ? sentence(refusal) : `This browser cannot play the format of ${fileNameOf(song)}.`);
+  }
+}
+
+/** Once for each turn, however many events tell of it. */
+function onEnd() {
+  if (loadedTurn === state.queue.turn && state.isPlaying) step(1);
+}
+
+audio.onerror = onFailure;
+audio.onended = onEnd;
+audio.addEventListener("timeupdate", () => {
+  if (loaded && loaded.cutNumber > 0 && position() >= loaded.durationSeconds) onEnd();
+});
+// The system pauses it too, as when headphones are pulled out.
+audio.onpause = () => {
+  if (audio.paused && !audio.ended && !audio.error && audio.readyState > 0) update({ isPlaying: false });
 };
-seek.oninput = () => {
-  if (current) audio.currentTime = current.startSeconds + seek.valueAsNumber;
-};
-find("toggle", "button").onclick = toggle;
+
+watch(() => [state.queue.turn, state.isPlaying], follow);
+watch(() => [state.recoveries], () => awaitsServer && follow());
+addEventListener("pagehide", () => keep({ queue: { ...state.queue, startSeconds: position() } }));

@@ -16,6 +16,10 @@ export class Scatter {
     this.shades = new Uint8Array();
     /** @type {string[]} As "#rrggbb". */
     this.palette = [];
+    /** @type {number[]} If there are any, the other points are faint. */
+    this.highlighted = [];
+    /** Called after each drawing. */
+    this.onDrawn = () => {};
     this.zoom = 1;
     this.centre = [0.5, 0.5];
     this.size = [0, 0];
@@ -52,6 +56,29 @@ export class Scatter {
       if (dx * dx + dy * dy < least) [nearest, least] = [point, dx * dx + dy * dy];
     }
     return nearest;
+  }
+
+  /**
+   * @param {number[]} corner
+   * @param {number[]} opposite
+   * @returns {number[]} The points in the rectangle between two positions.
+   */
+  pointsBetween(corner, opposite) {
+    const [[left, right], [top, bottom]] = this.scales.map((scale, axis) => [corner[axis], opposite[axis]]
+      .map((at) => this.centre[axis] + (at - this.size[axis] / 2) / scale).sort((a, b) => a - b));
+    const points = [];
+    for (let point = 0; point < this.shades.length; point += 1) {
+      const x = this.places[2 * point];
+      const y = this.places[2 * point + 1];
+      if (x >= left && x <= right && y >= top && y <= bottom) points.push(point);
+    }
+    return points;
+  }
+
+  /** @param {number} point */
+  centreOn(point) {
+    this.centre = [this.places[2 * point], this.places[2 * point + 1]];
+    this.redraw();
   }
 
   /** @param {number[]} shift */
@@ -94,24 +121,33 @@ export class Scatter {
     const [across, down] = this.scales.map((scale) => scale * devicePixelRatio);
     const left = width / 2 - across * this.centre[0];
     const top = height / 2 - down * this.centre[1];
-    /** @type {number[]} The x, y and shade of each point in view. */
-    const seen = [];
-    for (let point = 0; point < count; point += 1) {
-      const x = left + across * this.places[2 * point];
-      const y = top + down * this.places[2 * point + 1];
-      if (Math.min(x, y, width - x, height - y) > radius + 1) seen.push(x, y, this.shades[point]);
-    }
-    if (seen.length > 3 * MOST_CIRCLES) this.writePixels(seen, radius);
-    else this.drawCircles(seen, radius);
+    /** The x, y and shade of each point in view. */
+    const inView = (/** @type {Iterable<number>} */ points) => {
+      const seen = [];
+      for (const point of points) {
+        const x = left + across * this.places[2 * point];
+        const y = top + down * this.places[2 * point + 1];
+        if (Math.min(x, y, width - x, height - y) > radius + 1) seen.push(x, y, this.shades[point]);
+      }
+      return seen;
+    };
+    const seen = inView(this.shades.keys());
+    const opacity = this.highlighted.length > 0 ? 0.18 : 0.9;
+    this.context.clearRect(0, 0, width, height);
+    if (seen.length > 3 * MOST_CIRCLES) this.writePixels(seen, radius, opacity);
+    else this.drawCircles(seen, radius, opacity);
+    const larger = this.highlighted.length < MOST_CIRCLES / 10 ? Math.max(radius, 5 * devicePixelRatio) : radius;
+    this.drawCircles(inView(this.highlighted.slice(0, 3 * MOST_CIRCLES)), larger, 1);
+    this.onDrawn();
   }
 
   /**
    * @param {number[]} seen
    * @param {number} radius
+   * @param {number} opacity
    */
-  drawCircles(seen, radius) {
-    this.context.clearRect(0, 0, this.canvas.width, this.canvas.height);
-    this.context.globalAlpha = 0.9;
+  drawCircles(seen, radius, opacity) {
+    this.context.globalAlpha = opacity;
     for (let at = 0; at < seen.length; at += 3) {
       this.context.fillStyle = this.palette[seen[at + 2]];
       this.context.beginPath();
@@ -123,13 +159,14 @@ export class Scatter {
   /**
    * @param {number[]} seen
    * @param {number} radius
+   * @param {number} opacity
    */
-  writePixels(seen, radius) {
+  writePixels(seen, radius, opacity) {
     const { width } = this.image;
     const pixels = new Int32Array(this.image.data.buffer).fill(0);
     const colours = this.palette.map((hex) => {
       const bytes = [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
-      return new Int32Array(Uint8Array.of(...bytes, 230).buffer)[0];
+      return new Int32Array(Uint8Array.of(...bytes, 255 * opacity).buffer)[0];
     });
     const disc = [];
     const reach = Math.floor(radius);
