@@ -88,8 +88,11 @@ absl::StatusOr<std::vector<Mix::Shortlist::iterator>> Mix::Candidates(size_t str
 absl::StatusOr<bool> Mix::Extend(size_t most_to_come) {
   const size_t strand = search_.StrandAt(tracks_.size());
   while (true) {
-    AKIN_ASSIGN_OR_RETURN(const auto candidates, Candidates(strand, most_to_come));
+    AKIN_ASSIGN_OR_RETURN(auto candidates, Candidates(strand, most_to_come));
     if (candidates.empty()) return false;
+    // Ranks do not show where a small genre ends and unrelated music begins.
+    const double least = candidates[0]->match.similarity * std::pow(1 - rules_.variety, 2);
+    std::erase_if(candidates, [&](auto found) { return found->match.similarity < least; });
     // In a small library, variety must not become a plain shuffle.
     const double reach = std::min(reach_, candidates.size() / kDrawnFrom);
     const auto passed = static_cast<size_t>(-reach * std::log1p(-random_.Uniform()));
