@@ -57,6 +57,11 @@ absl::Status Deliver(const Client& client, const v1::TrackList& list, const List
     AKIN_ASSIGN_OR_RETURN(const SubsonicApi api,
                           SubsonicApi::Connect(output.subsonic_url, output.login));
     AKIN_RETURN_IF_ERROR(SavePlaylist(api, ToValidUtf8(output.name), list));
+    Remark(absl::StrCat("Saved as ", output.name, " on ", api.site().origin()));
+  } else if (std::ranges::any_of(list.tracks(), [](const v1::Track& track) {
+               return track.uri().starts_with("subsonic:");
+             })) {
+    Remark("Some tracks are only on a Subsonic server, and play only with --save-to.");
   }
   if (client.json) {
     PrintJson(list);

@@ -50,7 +50,7 @@ absl::Status MpdPlayer::Outcome() {
   const std::string cause = mpd_connection_get_error_message(mpd);
   if (mpd_connection_get_error(mpd) != MPD_ERROR_SERVER) {
     return absl::UnavailableError("MPD does not answer (" + cause +
-                                  "); name it with --mpd or MPD_HOST");
+                                  "); check that it runs where --mpd or MPD_HOST says");
   }
   const mpd_server_error code = mpd_connection_get_server_error(mpd);
   mpd_connection_clear_error(mpd);

@@ -1,5 +1,6 @@
 #include "client/mpd/queue_keeper.h"
 
+#include "absl/strings/match.h"
 #include "client/mpd/next_tracks.h"
 #include "client/players/location.h"
 #include "common/json.h"
@@ -128,6 +129,8 @@ absl::Status QueueKeeper::LearnUsersSongs(const MpdState& state) {
     if (IsOutage(heard.status())) return heard.status();
     if (heard.ok()) *anchor.mutable_description() = *std::move(heard);
   }
+  if (anchor.seed_case() == v1::Seed::SEED_NOT_SET && !absl::StrContains(pick_->uri, "://"))
+    Remark(absl::StrCat("akin: cannot hear ", pick_->uri, "; is it under MUSIC_DIR?"));
   pick_.reset();
   // A stream, or what cannot be heard, leaves the course as it was.
   if (anchor.seed_case() == v1::Seed::SEED_NOT_SET) return absl::OkStatus();
@@ -136,6 +139,15 @@ absl::Status QueueKeeper::LearnUsersSongs(const MpdState& state) {
   evening_.skipped.clear();
   for (Evening::Queued& own : evening_.queued) own.is_stale = !own.has_played;
   return absl::OkStatus();
+}
+
+void QueueKeeper::GiveWayToUser(const MpdState& state) {
+  if (state.is_random) return;
+  size_t end = state.queue.size();
+  while (end > 0 && Own(state.queue[end - 1].id) != nullptr) --end;
+  for (Evening::Queued& own : evening_.queued) {
+    if (own.position > state.position && own.position < end && !own.has_played) own.is_stale = true;
+  }
 }
 
 int QueueKeeper::CountUpcoming(const MpdState& state) {
@@ -195,7 +207,10 @@ absl::Status QueueKeeper::TakeBack(MpdPlayer& player) {
   for (const Evening::Queued& own : evening_.queued) {
     if (own.position == state.position) continue;
     if (own.is_stale && !own.has_played) {
-      if (std::ranges::count(evening_.queued, own.track_id, &Evening::Queued::track_id) == 1)
+      // Any other may have played between two looks.
+      const bool is_unheard = !state.is_random && own.position > state.position;
+      if (is_unheard &&
+          std::ranges::count(evening_.queued, own.track_id, &Evening::Queued::track_id) == 1)
         std::erase(evening_.history, own.track_id);
     } else if (behind > kPlayedEntriesKept && (own.has_played || own.position < state.position)) {
       --behind;
@@ -214,6 +229,7 @@ absl::Status QueueKeeper::Tend(MpdPlayer& player, int ahead) {
   if (state.loops)
     return FailedPrecondition("nothing is added while MPD repeats; try `mpc repeat off`");
   AKIN_RETURN_IF_ERROR(LearnUsersSongs(state));
+  GiveWayToUser(state);
   if (const int upcoming = CountUpcoming(state); upcoming < ahead) {
     AKIN_ASSIGN_OR_RETURN(const int added, Extend(player, ahead - upcoming, false));
     if (upcoming + added == 0) AKIN_RETURN_IF_ERROR(MakeDo(player, state));

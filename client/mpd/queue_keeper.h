@@ -43,6 +43,8 @@ class QueueKeeper {
   void OnLeft(const Progress& song, const MpdState& state);
   // The part of a look that needs the library.
   absl::Status LearnUsersSongs(const MpdState& state);
+  // Marks for replacement those of akin's that would keep the user's songs waiting.
+  void GiveWayToUser(const MpdState& state);
   int CountUpcoming(const MpdState& state);
   // Gives how many it added.
   absl::StatusOr<int> Extend(MpdPlayer& player, int count, bool may_repeat);

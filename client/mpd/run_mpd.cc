@@ -66,7 +66,8 @@ class MpdDaemon {
 
   // Each trouble once, however long it lasts.
   void Tell(const absl::Status& status) {
-    if (std::exchange(last_told_, status) != status && !status.ok())
+    const absl::Status before = std::exchange(last_told_, status);
+    if (!status.ok() && before != status && !(IsOutage(before) && IsOutage(status)))
       Remark(absl::StrCat("akin: ", status.message()));
   }
 

@@ -179,6 +179,9 @@ class Connection::Channel {
                                      "and names this host, and whether it wants --cert"
                                    : ". Start one with `akin-server`, or name another with "
                                      "--server HOST:PORT; one with TLS needs --ca"));
+      // This client cancels only for silence.
+      case grpc::CANCELLED:
+        return absl::UnavailableError(absl::StrCat("the server at ", address_, " has stopped"));
       case grpc::UNAUTHENTICATED:
         return absl::UnauthenticatedError(status.error_message() +
                                           "; give it with --token-file or AKIN_TOKEN");

@@ -34,6 +34,7 @@ class ServerScan {
       current_uris_.insert(source.uri());
       deliveries_.push_back({song.name(), std::move(source), song.digest});
     }
+    AKIN_RETURN_IF_ERROR(FindTracksOfDigests());
     AKIN_ASSIGN_OR_RETURN(std::vector<size_t> to_fetch, LinkUnchanged());
     AKIN_RETURN_IF_ERROR(LinkSameFiles(to_fetch));
     if (!options_.dry_run) AKIN_RETURN_IF_ERROR(links_.Store());
@@ -81,12 +82,31 @@ class ServerScan {
     return absl::OkStatus();
   }
 
-  // Gives the positions of the other songs.
-  absl::StatusOr<std::vector<size_t>> LinkUnchanged() {
+  // A fetched track gives way to the same file, once the library has that from disk.
+  absl::Status FindTracksOfDigests() {
     for (const v1::Track& track : known_) {
       for (const std::string& digest : IdsInLabel(track, site_.digest_label()))
         by_digest_[digest].push_back(&track);
     }
+    const auto is_fetched = [&](const v1::Track* track) { return IsFetched(*track); };
+    std::vector<const SubsonicSong*> fetched;
+    for (const SubsonicSong& song : songs_) {
+      const auto& tracks = by_digest_[song.digest];
+      if (!tracks.empty() && std::ranges::all_of(tracks, is_fetched)) fetched.push_back(&song);
+    }
+    AKIN_ASSIGN_OR_RETURN(files_of_fetched_, FindSameFiles(client_, fetched));
+    for (size_t i = 0; i < fetched.size(); ++i) {
+      for (const v1::Track& track : files_of_fetched_[i])
+        by_digest_[fetched[i]->digest].push_back(&track);
+    }
+    for (auto& [digest, tracks] : by_digest_) {
+      if (!std::ranges::all_of(tracks, is_fetched)) std::erase_if(tracks, is_fetched);
+    }
+    return absl::OkStatus();
+  }
+
+  // Gives the positions of the other songs.
+  absl::StatusOr<std::vector<size_t>> LinkUnchanged() {
     AKIN_ASSIGN_OR_RETURN(const auto verdicts, CheckDeliveries(client_, deliveries_));
     std::vector<size_t> others;
     std::vector<Sighting> returned;
@@ -97,7 +117,7 @@ class ServerScan {
                              (verdict.is_current() || verdict.may_return());
       if (is_stored || (!tracks.empty() && !IsFetched(*tracks.front()))) {
         for (const v1::Track* track : tracks) links_.Link(*track, songs_[i]);
-        if (verdict.may_return())
+        if (verdict.may_return() && IsFetched(*tracks.front()))
           returned.push_back({deliveries_[i].source.uri(), deliveries_[i].stamp});
         ++summary_.unchanged;
       } else if (!verdict.failure().empty() && options_.resend == Resend::kNone) {
@@ -191,6 +211,7 @@ class ServerScan {
 
   // The tracks that were linked before this run.
   std::vector<v1::Track> known_;
+  std::vector<std::vector<v1::Track>> files_of_fetched_;
   std::map<std::string, std::vector<const v1::Track*>> by_digest_;
   // These three are in the same order. Threads write the last.
   std::vector<SubsonicSong> songs_;

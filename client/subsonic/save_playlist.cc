@@ -4,6 +4,8 @@
 #include <set>
 
 #include "absl/strings/match.h"
+#include "client/subsonic/songs.h"
+#include "common/text.h"
 
 namespace akin {
 
@@ -30,6 +32,14 @@ absl::Status SavePlaylist(const SubsonicApi& api, const std::string& name,
     }
     if (taken.insert(ids.front()).second) parameters.emplace_back("songId", ids.front());
   }
+  absl::Status saved = api.Call("createPlaylist", parameters).status();
+  if (!absl::IsNotFound(saved)) return saved;
+  const size_t gone = std::erase_if(parameters, [&](const auto& parameter) {
+    return parameter.first == "songId" && absl::IsNotFound(GetSong(api, parameter.second).status());
+  });
+  if (gone == 0 || gone == taken.size()) return saved;
+  Remark(absl::StrCat(Counted(gone, "song"), " left out, as gone from ", site.origin(),
+                      "; `akin add` that address again"));
   return api.Call("createPlaylist", parameters).status();
 }
 

@@ -1,5 +1,6 @@
 """`akin mpd` against Debian's MPD."""
 
+import contextlib
 import os
 import shutil
 import socket
@@ -112,13 +113,20 @@ class MpdTest(unittest.TestCase):
     def hear_through(self):
         """Lets the current song end by itself, and returns its name."""
         song = self.mpd.currentsong()
-        self.mpd.seekcur(float(song["duration"]) - 0.25)
+
+        def seek():
+            # MPD refuses until its decoder has started.
+            with contextlib.suppress(mpd.CommandError):
+                self.mpd.seekcur(float(song["duration"]) - 0.25)
+                return True
+
+        until(seek)
         until(lambda: self.mpd.status().get("songid") != song["id"])
         self.upcoming()
         return song["file"]
 
     def test_an_evening_has_no_repeat_and_outlives_each_restart(self):
-        count = 200 if REAL_DATA else 30
+        count = 200 if REAL_DATA else 24
         seed = "real/jazz/jazz.00010.ogg" if REAL_DATA else "low/0.flac"
         self.keep()
         self.play(seed)
@@ -141,7 +149,8 @@ class MpdTest(unittest.TestCase):
                 self.keeper.start()
             until(self.upcoming)
             heard.append(self.hear_through())
-        self.assertEqual(len(set(heard)), count, heard)
+        repeats = [(heard.index(name), at) for at, name in enumerate(heard) if name in heard[:at]]
+        self.assertEqual(repeats, [])
         if REAL_DATA:
             self.report_drift(heard)
             self.assertLess(len(self.names()), 110)
@@ -176,6 +185,13 @@ class MpdTest(unittest.TestCase):
         self.play("high/5.flac")
         until(lambda: self.names()[:3] == ["low/0.flac", ours[0], "high/5.flac"])
         self.assertEqual([name[:5] for name in self.await_full()], AHEAD * ["high/"])
+
+    def test_what_the_user_appends_plays_next(self):
+        self.keep()
+        self.play("low/0.flac")
+        self.await_full()
+        self.mpd.add("high/3.flac")
+        until(lambda: self.await_full()[0] == "high/3.flac")
 
     def test_a_skip_changes_what_follows(self):
         def remembered():

@@ -11,6 +11,10 @@ from programs import REAL_DATA, LibraryTest, free_port, make_tune, until
 
 PASSWORD = "sésame & 100%"
 
+# Of the real files, these have no second of sound, and fail the run that first meets them.
+TOO_SHORT = 4 if REAL_DATA else 0
+FIRST_STATUS = min(TOO_SHORT, 1)
+
 
 class SupysonicTest(LibraryTest):
     def setUp(self):
@@ -26,7 +30,7 @@ class SupysonicTest(LibraryTest):
                 artist=f"Artist {n}",
                 album="Tunes",
             )
-        self.count = len(list(self.music.rglob("*.mp3")))
+        self.count = len(list(self.music.rglob("*.mp3"))) - TOO_SHORT
         (self.folder / "supysonic.conf").write_text(
             f"[base]\ndatabase_uri = sqlite:///{self.folder}/s.db\n[webapp]\n"
             f"cache_dir = {self.folder}/cache\n[daemon]\nsocket = {self.folder}/daemon.sock\n"
@@ -84,7 +88,7 @@ class SupysonicTest(LibraryTest):
         return len(songs)
 
     def test_its_songs_are_added_once_listed_and_missed(self):
-        self.assertEqual(self.library.add(self.url)["added"], self.count)
+        self.assertEqual(self.library.add(self.url, status=FIRST_STATUS)["added"], self.count)
         again = self.library.add(self.url)
         self.assertEqual((again["uploaded"], again["unchanged"]), (0, self.count))
         # A long list does not fit an address.
@@ -98,6 +102,9 @@ class SupysonicTest(LibraryTest):
         [before] = self.library.ask("list", "Song 3 Artist", "--album", "Tunes")
         song.rename(self.folder / "away.mp3")
         self.scan()
+        seeds = ("Song 0 Artist", before["id"], "-k", "3")
+        saving = self.library.run("path", *seeds, "--save-to", self.url, "--name", "Short")
+        self.assertIn("1 song left out", saving.stderr)
         self.assertEqual(self.library.add(self.url)["tracksGoneMissing"], 1)
         self.assertEqual(
             [track["id"] for track in self.library.ask("list", "--missing")], [before["id"]]
@@ -112,10 +119,20 @@ class SupysonicTest(LibraryTest):
         )
 
     def test_files_that_the_library_has_from_disk_are_linked(self):
-        self.library.add(self.music)
-        summary = self.library.add(self.url)
-        self.assertEqual((summary["linked"], summary["uploaded"]), (self.count, 0))
+        self.library.add(self.music, status=FIRST_STATUS)
+        summary = self.library.add(self.url, status=FIRST_STATUS)
+        self.assertEqual((summary["linked"], summary["uploaded"]), (self.count, TOO_SHORT))
         self.assertEqual(len(self.library.ask("list")), self.count)
         self.assertEqual(
             self.expect_saved("playlist", "Song 0 Artist", "-k", "3", "--any-sound"), 3
         )
+
+    def test_downloaded_tracks_give_way_to_files_that_are_added_later(self):
+        self.library.add(self.url, status=FIRST_STATUS)
+        self.library.add(self.music, status=FIRST_STATUS)
+        for gone in (self.count, 0):
+            self.assertEqual(self.library.add(self.url)["tracksGoneMissing"], gone)
+            self.assertEqual(
+                [track["uri"][:5] for track in self.library.ask("list", "--label", self.label)],
+                self.count * ["file:"],
+            )
