@@ -34,7 +34,8 @@ absl::StatusOr<bool> Edit(CatalogueWriter& catalogue, const TrackEdit& edit) {
       track.has_damaged_edits = false;
     }
     Apply(edit.tags, track.edits);
-    AKIN_RETURN_IF_ERROR(ApplyLabels(edit.labels, track.labels));
+    AKIN_RETURN_IF_ERROR(
+        WithContext(ApplyLabels(edit.labels, track.labels), absl::StrCat("track ", track.id)));
   }
   AKIN_ASSIGN_OR_RETURN(const Source source, SourceOf(catalogue.read(), tracks.front()));
   AKIN_RETURN_IF_ERROR(catalogue.Save(source, tracks));

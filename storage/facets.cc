@@ -34,7 +34,7 @@ NameParts PartsOfLabels(const TrackLabels& labels) {
   for (const auto& [name, whole] : labels) {
     const size_t slot = ExactKeyOf(name);
     std::vector<std::string> values = LabelValues(whole);
-    if (values.size() != 1) values.push_back(whole);
+    if (values.empty()) values.push_back(whole);
     for (const std::string& value : values) {
       parts.push_back({slot, ExactKeyOf(value)});
       if (double number = 0; absl::SimpleAtod(value, &number))

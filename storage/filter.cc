@@ -24,7 +24,8 @@ struct OneTrack {
 
 }  // namespace
 
-Sieve::LabelTest::LabelTest(const Filter::LabelCondition& condition) : range(condition.range) {
+Sieve::LabelTest::LabelTest(const Filter::LabelCondition& condition)
+    : range(condition.range), any_value(condition.any_value) {
   if (condition.name != kAnyLabel) slot = ExactKeyOf(condition.name);
   for (const std::string& value : condition.values) values.insert(ExactKeyOf(value));
 }
@@ -32,7 +33,7 @@ Sieve::LabelTest::LabelTest(const Filter::LabelCondition& condition) : range(con
 bool Sieve::LabelTest::operator()(std::span<const NamePart> labels) const {
   return std::ranges::any_of(labels, [&](const NamePart& part) {
     if (!slot) return true;
-    if (part.slot == *slot) return values.empty() ? !range : values.contains(part.key);
+    if (part.slot == *slot) return any_value || values.contains(part.key);
     const auto number = std::bit_cast<double>(part.key);
     return range && part.slot == ~*slot && number >= range->least && number <= range->most;
   });

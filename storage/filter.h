@@ -32,6 +32,7 @@ struct Filter {
     std::string name;
     std::vector<std::string> values = {};
     std::optional<Bounds> range = {};
+    bool any_value = false;
   };
   struct Listed {
     std::vector<TrackId> ids;
@@ -137,6 +138,7 @@ class Sieve {
     std::optional<size_t> slot;
     absl::flat_hash_set<NameKey> values;
     std::optional<Filter::Bounds> range;
+    bool any_value;
   };
   struct ListTest {
     explicit ListTest(const Filter::Listed& listed);

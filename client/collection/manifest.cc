@@ -89,7 +89,11 @@ absl::Status AddManifest(const Client& client, const std::filesystem::path& file
     }
   }
   summary.unchanged += std::ssize(unchanged);
-  if (!options.dry_run) AKIN_RETURN_IF_ERROR(Relabel(client, unchanged, summary));
+  if (!options.dry_run) {
+    AKIN_RETURN_IF_ERROR(Relabel(client, unchanged, summary));
+  } else if (!unchanged.empty()) {
+    Remark("a real run also gives the unchanged files the table's tags and labels");
+  }
   const auto send = [&](size_t i) { return SendRow(client, rows[i], deliveries[i]); };
   return Deliver(client, deliveries, to_send, options, send, summary);
 }

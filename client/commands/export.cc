@@ -52,7 +52,11 @@ absl::StatusOr<std::set<std::string>> LabelNames(const Client& client, const v1:
   v1::ListTracksRequest request;
   *request.mutable_filter() = filter;
   v1::Criteria& only = *request.mutable_filter()->mutable_include();
-  if (only.labels().empty()) only.add_labels()->set_name(kAnyLabel);
+  if (only.labels().empty()) {
+    v1::LabelTest& test = *only.add_labels();
+    test.set_name(kAnyLabel);
+    test.set_any_value(true);
+  }
   std::set<std::string> names;
   AKIN_RETURN_IF_ERROR(client.server.ForEachPage(request, [&](const v1::ListTracksResponse& page) {
     for (const v1::Track& track : page.tracks()) {

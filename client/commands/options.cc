@@ -63,17 +63,22 @@ void AddCriteria(CLI::App& command, const std::string& prefix, const std::string
   add("from-origin", "NAME", "the tracks of this origin",
       [=](const auto& text) { criteria().add_origins(ToValidUtf8(text)); });
   add("label", "NAME[=VALUE]", "the tracks with this label", [=](const std::string& text) {
-    if (auto [test, value] = TestFor(text, criteria()); value) test.add_values(*value);
+    auto [test, value] = TestFor(text, criteria());
+    value ? test.add_values(*value) : test.set_any_value(true);
   });
   add("label-range", "NAME=RANGE", "these numbers in a label: plays=10-",
       [=](const std::string& text) {
         auto [test, range] = TestFor(text, criteria());
         *test.mutable_range() = RangeFor(prefix + "label-range", range.value_or(""), 0);
       });
-  add("listed", "FILE", "the ids and URIs in this file, one a line", [=](const std::string& file) {
-    const absl::Status status = ReadTrackSet(file, *criteria().mutable_listed());
-    if (!status.ok()) throw CLI::ValidationError(prefix + "listed", std::string(status.message()));
-  });
+  const auto add_list = [&](const char* name, const char* what, bool holds_ids) {
+    add(name, "FILE", what, [=](const std::string& file) {
+      const absl::Status status = ReadTrackSet(file, holds_ids, *criteria().mutable_listed());
+      if (!status.ok()) throw CLI::ValidationError(prefix + name, std::string(status.message()));
+    });
+  };
+  add_list("listed-ids", "the ids in this file, one a line", true);
+  add_list("listed-uris", "the URIs in this file, one a line", false);
 }
 
 }  // namespace

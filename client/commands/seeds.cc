@@ -26,6 +26,15 @@ std::optional<int64_t> AsId(const std::string& argument) {
   return id;
 }
 
+// A caller's own URIs may be numbers too.
+absl::Status CheckIsNoOtherUri(const Client& client, const std::string& argument) {
+  if (!AsId(argument) || argument.starts_with("id:")) return absl::OkStatus();
+  AKIN_ASSIGN_OR_RETURN(auto tracks, TracksOfUris(client, {argument}));
+  if (tracks[argument].empty() || tracks[argument].front().id() == AsId(argument))
+    return absl::OkStatus();
+  return InvalidArgument("write uri:", argument, " for the track with that URI, or id:", argument);
+}
+
 // The tracks whose URI the argument is, all of one origin. None if it may be something else.
 absl::StatusOr<std::vector<v1::Track>> TracksAtUri(
     const Client& client, const std::string& argument,
@@ -169,6 +178,7 @@ absl::StatusOr<std::variant<int64_t, LocalAudio>> Locate(const Client& client,
     return is_folder ? InvalidArgument("a folder, where one song is needed")
                      : absl::ErrnoToStatus(error.value(), "cannot open");
   }
+  AKIN_RETURN_IF_ERROR(CheckIsNoOtherUri(client, argument));
   if (const std::optional<int64_t> id = AsId(argument); id && !range && !needs_audio) return *id;
   AKIN_ASSIGN_OR_RETURN(const v1::Track track, GetTrack(client, argument));
   if (!range && !needs_audio) return track.id();
@@ -217,6 +227,7 @@ absl::StatusOr<std::vector<v1::Track>> FindTracks(const Client& client, const st
       return InvalidArgument("write ./", argument, " for the file or folder, or id:", argument,
                              " for the track");
     }
+    AKIN_RETURN_IF_ERROR(CheckIsNoOtherUri(client, argument));
     AKIN_ASSIGN_OR_RETURN(
         v1::Track track,
         GetTrack(client, argument, presence != v1::ListTracksRequest::NOT_MISSING));
@@ -243,7 +254,7 @@ absl::StatusOr<std::vector<v1::Track>> FindTracks(const Client& client, const st
                                : "the library has no such file, folder or URI");
 }
 
-absl::Status ReadTrackSet(const fs::path& file, v1::TrackSet& set) {
+absl::Status ReadTrackSet(const fs::path& file, bool holds_ids, v1::TrackSet& set) {
   AKIN_ASSIGN_OR_RETURN(const std::string bytes, ReadFile(file, kMaxRequestBytes));
   const std::string text = PlainLines(bytes);
   if (ToValidUtf8(text) != text || absl::StrContains(text, '\0'))
@@ -252,8 +263,13 @@ absl::Status ReadTrackSet(const fs::path& file, v1::TrackSet& set) {
     absl::string_view entry = absl::StripAsciiWhitespace(line);
     // As a spreadsheet may save its one column.
     if (absl::ConsumePrefix(&entry, "\"")) absl::ConsumeSuffix(&entry, "\"");
-    const std::optional<int64_t> id = AsId(std::string(entry));
-    id ? set.add_ids(*id) : set.add_uris(std::string(absl::StripPrefix(entry, "uri:")));
+    if (!holds_ids) {
+      set.add_uris(std::string(entry));
+    } else if (const std::optional<int64_t> id = AsId(std::string(entry))) {
+      set.add_ids(*id);
+    } else if (!absl::EqualsIgnoreCase(entry, "id")) {
+      return InvalidArgument(file.string(), ": ", CleanText(entry, 60), " is no id");
+    }
   }
   return absl::OkStatus();
 }

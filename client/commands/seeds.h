@@ -42,8 +42,8 @@ absl::StatusOr<std::vector<v1::Track>> FindTracks(
     const Client& client, const std::string& argument,
     v1::ListTracksRequest::Presence presence = v1::ListTracksRequest::NOT_MISSING);
 
-// Adds the lines of a file, each a track id or else a URI.
-absl::Status ReadTrackSet(const std::filesystem::path& file, v1::TrackSet& set);
+// Adds the lines of a file, which are all ids or all URIs.
+absl::Status ReadTrackSet(const std::filesystem::path& file, bool holds_ids, v1::TrackSet& set);
 
 // After a command has reset or removed what FindTracks gave it. If that was one track by its id,
 // the damage that the server told of was that track's, and no failure.

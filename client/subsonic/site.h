@@ -23,7 +23,11 @@ struct SubsonicSite {
   std::string artist_label() const { return name() + ".artist"; }
   std::string digest_label() const { return name() + ".digest"; }
   // Keeps a question to the tracks that the server has.
-  void RequireLink(v1::Criteria& criteria) const { criteria.add_labels()->set_name(name()); }
+  void RequireLink(v1::Criteria& criteria) const {
+    v1::LabelTest& test = *criteria.add_labels();
+    test.set_name(name());
+    test.set_any_value(true);
+  }
 
   bool uses_tls = false;
   std::string user;

@@ -23,7 +23,8 @@ absl::Status SetByPath(const std::string& path, const std::string& text, Message
   if (field == nullptr) return InvalidArgument("there is no such field");
   const bool is_message = field->message_type() != nullptr;
   if (!rest.empty() && !field->is_map()) {
-    if (!is_message || field->is_repeated()) return InvalidArgument("give ", name, " whole");
+    if (!is_message || field->is_repeated())
+      return InvalidArgument("give ", name, " whole, as JSON");
     return SetByPath(rest, text, *message.GetReflection()->MutableMessage(&message, field));
   }
   const bool is_bare = rest.empty() && (is_message || field->type() == FieldDescriptor::TYPE_BOOL);
@@ -32,7 +33,11 @@ absl::Status SetByPath(const std::string& path, const std::string& text, Message
   if (field->is_repeated() && !field->is_map()) value = absl::StrCat("[", value, "]");
   const std::unique_ptr<Message> part(message.New());
   AKIN_RETURN_IF_ERROR(ParseJson(absl::StrCat("{\"", name, "\":", value, "}"), *part));
+  const auto size = [&] { return message.GetReflection()->FieldSize(message, field); };
+  const int size_before = field->is_map() ? size() : 0;
   message.MergeFrom(*part);
+  if (field->is_map() && !rest.empty() && size() == size_before)
+    return InvalidArgument("it is given twice; part several values by ;");
   return absl::OkStatus();
 }
 

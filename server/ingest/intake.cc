@@ -314,7 +314,7 @@ class Intake {
 absl::StatusOr<v1::AddResponse> Add(Library& library, const v1::AddRequest::Header& header,
                                     const Upload& upload) {
   AKIN_ASSIGN_OR_RETURN(SourceName name, ParseSource(header.source()));
-  if (name.uri.empty()) return InvalidArgument("the URI is empty");
+  if (name.uri.empty()) return InvalidArgument("the URI is empty; name the file in source.uri");
   AKIN_RETURN_IF_ERROR(CheckLength("stamp", header.stamp(), kMaxStampBytes));
   AKIN_RETURN_IF_ERROR(CheckLength("content", header.content(), kMaxStampBytes));
   AKIN_RETURN_IF_ERROR(CheckLength("URI", header.displaced_uri(), kMaxUriBytes));

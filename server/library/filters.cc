@@ -30,11 +30,13 @@ absl::StatusOr<Filter::Bounds> ParseBounds(const v1::Range& range) {
 
 absl::StatusOr<Filter::LabelCondition> ParseLabelTest(const v1::LabelTest& message) {
   AKIN_RETURN_IF_ERROR(CheckSize("values of a label", message.values_size(), kMaxBatchSize));
-  Filter::LabelCondition test{message.name(), {message.values().begin(), message.values().end()}};
+  Filter::LabelCondition test{.name = message.name(), .any_value = message.any_value()};
+  for (const std::string& several : message.values())
+    std::ranges::move(LabelValues(several), std::back_inserter(test.values));
   if (message.has_range()) {
     AKIN_ASSIGN_OR_RETURN(test.range, ParseBounds(message.range()));
   }
-  if (test.name == kAnyLabel && test.values.empty() && !test.range) return test;
+  if (test.name == kAnyLabel && test.any_value) return test;
   AKIN_ASSIGN_OR_RETURN(test.name, ParseLabelName(test.name));
   return test;
 }

@@ -215,6 +215,8 @@ class Page {
 
 absl::StatusOr<Track> TrackOf(const Library& library, const v1::GetTrackRequest& request) {
   if (request.has_text()) return FindByText(library, request.text());
+  if (!request.has_source() && !request.has_id())
+    return InvalidArgument("name the track by `id`, `source.uri` or `text`");
   AKIN_ASSIGN_OR_RETURN(const auto snapshot, library.Read());
   if (request.has_source())
     return TrackOfSource(*snapshot, request.source(), request.even_if_missing());

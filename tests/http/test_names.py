@@ -51,7 +51,13 @@ class NamesTest(unittest.TestCase):
         self.assertEqual(
             self.listed(labels=[{"name": "plays", "range": {"max": 5}}]), ["4.wav", "shop:1"]
         )
-        self.assertEqual(self.listed(labels=[{"name": "plays"}]), ["4.wav", "shop:1", "shop:2"])
+        self.assertEqual(
+            self.listed(labels=[{"name": "plays", "anyValue": True}]), ["4.wav", "shop:1", "shop:2"]
+        )
+        self.assertEqual(self.listed(labels=[{"name": "plays", "values": []}]), [])
+        self.assertEqual(
+            self.listed(labels=[{"name": "plays", "values": ["120;5"]}]), ["shop:1", "shop:2"]
+        )
         self.assertEqual(self.listed(origins=[""]), ["shop:1", "shop:2", "shop:3"])
         self.assertEqual(
             self.listed(listed={"ids": [1, 2**62], "uris": ["shop:3", "shop"]}),
@@ -63,20 +69,11 @@ class NamesTest(unittest.TestCase):
         far["filter"]["include"]["listed"]["ids"] *= 100_001
         self.assertIn("limit is 100000", self.library.refusal("Similar", far))
 
-        (self.folder / "ids.txt").write_text('\ufeff1\r\n\r\n"shop:2"\r\n')
-        self.assertEqual(
-            uris(
-                self.library.ask(
-                    "list",
-                    "--listed",
-                    "ids.txt",
-                    "--not-label",
-                    "region=fr",
-                    "--label-range",
-                    "plays=1-",
-                )
-            ),
-            ["shop:2"],
+        (self.folder / "uris.txt").write_text('\ufeffshop:1\r\n\r\n"shop:2"\r\n')
+        options = "--listed-uris uris.txt --not-label region=fr --label-range plays=1-".split()
+        self.assertEqual(uris(self.library.ask("list", *options)), ["shop:2"])
+        self.assertIn(
+            "shop:1 is no id", self.library.run("list", "--listed-ids", "uris.txt", status=2).stderr
         )
 
     def test_a_uri_works_wherever_an_id_does(self):
@@ -116,6 +113,7 @@ class NamesTest(unittest.TestCase):
             self.assertIn(
                 cause, library.refusal("EditTags", {"edits": [{"trackId": 2, "labels": labels}]})
             )
+        self.assertIn("twice", library.refusal("Add", b"audio", labels__region=["de", "at"]))
         library.run("tag", "2", "--clear-labels")
         self.assertEqual(self.labels("shop:2"), {})
 
@@ -140,6 +138,16 @@ class NamesTest(unittest.TestCase):
                 self.assertRegex(done.stderr, cause)
         self.assertEqual(self.labels("shop:2"), {"plays": "121"})
         self.assertEqual(self.library.ask("info", "shop:2")[0]["artist"], "Cy")
+
+    def test_a_uri_that_is_a_number_does_not_pass_for_an_id(self):
+        self.manifest.write_text("path,uri\nmusic/1.wav,2\n")
+        self.library.run("add", "--manifest", self.manifest)
+        for command in ("remove", "similar"):
+            self.assertIn("write uri:2", self.library.run(command, "2", status=1).stderr)
+        self.assertEqual(uris(self.library.ask("info", "id:2")), ["shop:2"])
+        (self.folder / "list").write_text("2\n")
+        self.assertEqual(uris(self.library.ask("list", "--listed-uris", "list")), ["2"])
+        self.assertEqual(uris(self.library.ask("list", "--listed-ids", "list")), ["shop:2"])
 
     def test_a_number_with_separators_in_a_label_is_named(self):
         self.manifest.write_text(MANIFEST.replace("Bo;de;120", "Bo;de;1,200"))
