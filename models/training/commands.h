@@ -25,6 +25,9 @@ void AddEvaluate(CLI::App& app, Action& action);
 
 // Options that several commands have.
 void AddOutput(CLI::App& command, std::filesystem::path& output);
+// For an option that names a file to write: one that is there must be an earlier such, by its
+// start.
+std::function<std::string(const std::string&)> ReplacesOnly(const std::string& start);
 void AddReport(CLI::App& command, std::filesystem::path& report);
 void AddThreads(CLI::App& command, int& threads);
 void AddMaxHours(CLI::App& command, double& hours);

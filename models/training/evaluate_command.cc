@@ -1,5 +1,6 @@
 #include "models/training/commands.h"
 #include "models/training/evaluate.h"
+#include "models/training/reports/report.h"
 
 namespace akin {
 
@@ -23,7 +24,7 @@ void AddEvaluate(CLI::App& app, Action& action) {
                               ->description("Score a finished genre model instead")
                               ->excludes(vectors, "--no-artist-filter");
   command.add_option("--predictions", job->predictions, "Also write each file's genre, as CSV")
-      ->check(IsNotAudio);
+      ->check(ReplacesOnly(kPredictionsHeader));
   AddReport(command, job->report);
   classify->excludes("--report");
   command.add_flag("--json", job->json, "Print JSON instead of tables");

@@ -1,3 +1,5 @@
+#include <fstream>
+
 #include "models/training/commands.h"
 #include "models/training/corpus/corpus.h"
 
@@ -11,8 +13,19 @@ void AddOutput(CLI::App& command, fs::path& output) {
       ->check(IsNotAudio);
 }
 
+std::function<std::string(const std::string&)> ReplacesOnly(const std::string& start) {
+  return [start](const std::string& path) -> std::string {
+    std::error_code error;
+    if (!fs::is_regular_file(path, error) || fs::is_empty(path, error)) return "";
+    std::string found(start.size(), '\0');
+    std::ifstream(path).read(found.data(), std::ssize(found));
+    return found == start ? "" : "this would overwrite another kind of file: " + path;
+  };
+}
+
 void AddReport(CLI::App& command, fs::path& report) {
-  command.add_option("--report", report, "Also write an HTML file with charts")->check(IsNotAudio);
+  command.add_option("--report", report, "Also write an HTML file with charts")
+      ->check(ReplacesOnly("<!doctype html>"));
 }
 
 void AddThreads(CLI::App& command, int& threads) {

@@ -116,6 +116,10 @@ TEST_F(NetworkTrainerTest, OwnGenresHoldOnOtherEncodingsAndRejectSpeech) {
       Evaluate("own.akin", {"--classify", "--queries", "test", "--predictions", folder_ / "p.csv"});
   EXPECT_EQ(scores["labelled"]["sureAndRight"], 6);
   EXPECT_TRUE(Holds(Contents(folder_ / "p.csv"), "25.wav\",\"drums\",\"drums\","));
+  for (const char* output : {"--predictions", "--report"}) {
+    const Outcome refused = Execute({"akin-train", "evaluate", labels_, output, labels_});
+    EXPECT_TRUE(Holds(refused.err, "would overwrite"));
+  }
 
   const TestServer server(folder_ / "library.db", {"--models", folder_ / "own.akin"});
   const std::string poor =

@@ -49,6 +49,7 @@ TestPostgres::TestPostgres(const TestPostgres* primary) {
   Await([&] { return primary->Sql("SELECT sync_state FROM pg_stat_replication") == "sync\n"; });
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): to end the test is then right.
 TestPostgres::~TestPostgres() { Crash(); }
 
 std::string TestPostgres::Uri(const TestPostgres* other) const {

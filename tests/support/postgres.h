@@ -15,7 +15,7 @@ class TestPostgres {
   TestPostgres();
   // A standby, for which the commits of `primary` then wait.
   explicit TestPostgres(const TestPostgres* primary);
-  ~TestPostgres();
+  ~TestPostgres();  // NOLINT(bugprone-exception-escape)
 
   // Of this one, and then of `other`.
   std::string Uri(const TestPostgres* other = nullptr) const;

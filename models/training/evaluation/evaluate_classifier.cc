@@ -1,7 +1,10 @@
 #include "models/training/evaluation/evaluate_classifier.h"
 
 #include <algorithm>
+#include <set>
 
+#include "absl/strings/str_join.h"
+#include "common/text.h"
 #include "models/training/corpus/listed_files.h"
 
 namespace akin {
@@ -29,6 +32,7 @@ absl::StatusOr<ClassifierReport> EvaluateClassifier(std::vector<Label> files,
   std::vector<const HeardFile*> tested;
   std::vector<double> hits;
   std::vector<Forecast> forecasts;
+  std::set<std::string> unknown_genres;
   for (size_t i = 0; i < files.size(); ++i) {
     const std::optional<HeardFile>& file = heard[i];
     if (!file) continue;
@@ -39,12 +43,18 @@ absl::StatusOr<ClassifierReport> EvaluateClassifier(std::vector<Label> files,
       report.without_genre.Add(verdict);
       continue;
     }
+    if (std::ranges::none_of(verdict.prediction.genres, [&](const GenreGuess& guess) {
+          return std::ranges::count(verdict.genres, guess.name) > 0;
+        }))
+      unknown_genres.insert(verdict.genres.begin(), verdict.genres.end());
     report.labelled.Add(verdict);
     report.by_answer[verdict.best().name].Add(verdict);
     hits.push_back(verdict.IsRight() ? 1 : 0);
     forecasts.push_back({verdict.best().probability, verdict.IsRight()});
   }
   if (tested.empty()) return FailedPrecondition("no file can be heard");
+  if (!unknown_genres.empty())
+    Remark("Always wrong, since the model lacks them: " + absl::StrJoin(unknown_genres, ", "));
   report.accuracy = BootstrapMean(hits);
   if (!forecasts.empty()) report.calibration_error = CalibrationError(forecasts);
   report.familiar_files = CountFamiliar(tested, classifier, pool);

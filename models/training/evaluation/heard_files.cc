@@ -5,6 +5,7 @@
 
 #include "akin/v1/model.pb.h"
 #include "common/progress_bar.h"
+#include "common/text.h"
 #include "models/audio/decode.h"
 #include "models/format/model_file.h"
 #include "models/training/corpus/corpus.h"
@@ -43,6 +44,8 @@ FamiliarCounts CountFamiliar(const std::vector<const HeardFile*>& tested, const 
   for (const auto& [role, bytes] : models) {
     v1::Model model;
     if (!Unseal(bytes, model).ok()) continue;
+    if (model.provenance().recordings().empty())
+      Remark(absl::StrCat("The ", RoleName(role), " model does not list the files that it heard."));
     std::map<uint64_t, Fingerprint> openings;
     for (const v1::Provenance::Recording& heard : model.provenance().recordings()) {
       openings.emplace(heard.key(), heard.fingerprint());

@@ -187,7 +187,7 @@ std::string ToJson(const ClassifierReport& report) {
 }
 
 std::string ToCsv(const std::vector<FileVerdict>& verdicts) {
-  std::string table = "path,genre,predicted_genre,probability,sure,right\r\n";
+  std::string table = kPredictionsHeader;
   for (const FileVerdict& verdict : verdicts) {
     absl::StrAppendFormat(&table, "%s,%s,%s,%.4f,%d,%d\r\n", CsvCell(verdict.path.string()),
                           CsvCell(absl::StrJoin(verdict.genres, ";")), CsvCell(verdict.best().name),

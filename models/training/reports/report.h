@@ -18,6 +18,7 @@ std::string ToJson(const NeighbourReport& report);
 std::string ToJson(const GenreReport& report);
 std::string ToJson(const ClassifierReport& report);
 
+constexpr char kPredictionsHeader[] = "path,genre,predicted_genre,probability,sure,right\r\n";
 // A row a file.
 std::string ToCsv(const std::vector<FileVerdict>& verdicts);
 
