@@ -3,15 +3,11 @@ import { state, watch } from "./store.js";
 
 export const GREY = "#8d969c";
 
-// These read on both a light and a dark ground. The model's genres take the first, and tags the others.
+// For the model's genres. They read on both a light and a dark ground.
 const PALETTE = [
   "#3f7fd9", "#f08c2e", "#3aa65b", "#e0484f", "#9467d6", "#21b3c4",
   "#e573b5", "#b5b52a", "#a5714b", "#5a62a8", "#f2c744", "#6fd1a0",
   "#b03a7e", "#8fb8f0", "#1f7a6b", "#f2a9a0",
-];
-const TAG_PALETTE = [
-  "#d95f02", "#7570f3", "#66a61e", "#e7298a", "#1b9ec7", "#c99a06", "#8c564b",
-  "#17becf", "#bc80ed", "#fb8072", "#4c9f9a", "#9c9ede", "#ad494a",
 ];
 
 /** @param {string} name */
@@ -28,7 +24,7 @@ export function colourOf(genre) {
   const index = (state.info ? state.info.models : []).flatMap((model) => model.genres).map(plain).indexOf(name);
   if (index >= 0) return PALETTE[index % PALETTE.length];
   const hash = [...name].reduce((sum, letter) => (31 * sum + letter.charCodeAt(0)) % 65521, 0);
-  return name ? TAG_PALETTE[hash % TAG_PALETTE.length] : GREY;
+  return name ? `hsl(${(137 * hash) % 360} ${55 + 30 * (hash % 2)}% ${38 + 5 * (hash % 7)}%)` : GREY;
 }
 
 /**

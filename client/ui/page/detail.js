@@ -150,7 +150,7 @@ async function show() {
   const id = state.route.songId;
   place.unsettle();
   if (state.upload && state.upload.id === id) return showUpload(state.upload);
-  if (!id || (id.startsWith("file") && !state.dropped[id])) {
+  if (!/^\d{1,18}$/.test(id) && !state.dropped[id]) {
     return showMessage("What does it sound like?",
       "Choose a song from the library, or drop an audio file on this page, to see its genre and its neighbours.");
   }

@@ -78,6 +78,6 @@ export function readFilters(values) {
  */
 export function searchOptions(values) {
   const { options, faults } = readFilters(values);
-  for (const fault of Object.values(faults)) throw new Error(`the filter ${fault}`);
+  for (const fault of Object.values(faults)) throw new Error(`in the filters, ${fault}`);
   return options;
 }

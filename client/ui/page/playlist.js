@@ -12,7 +12,7 @@ import { state, update, watch } from "./store.js";
 
 /** @type {Record<string, string>} Why a list is short, by the kind of its greatest obstacle. */
 const OBSTACLES = {
-  FILTER: "The filters keep the others out.",
+  FILTER: "The others are outside the filters or the area.",
   ARTIST_SPACING: "The others are by artists who would come too often.",
   NOT_MUSIC: "The others are speech, noise or jingles.",
   OTHER_VERSION: "The others are versions of these songs.",
