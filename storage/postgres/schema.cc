@@ -86,7 +86,12 @@ CREATE INDEX earlier_audio_by_hash ON earlier_audio (audio_hash);
 
 CREATE TABLE scan_rules (origin bytea PRIMARY KEY, rules bytea NOT NULL);
 )sql",
-                                            "ALTER TABLE tracks ADD COLUMN labels bytea"};
+                                            R"sql(
+ALTER TABLE tracks ADD COLUMN labels bytea;
+
+-- Parts do not compress, and are written and read faster within their rows.
+ALTER TABLE parts ALTER bytes SET STORAGE EXTERNAL, SET (toast_tuple_target = 8160);
+)sql"};
 
 constexpr int64_t kPostgresSchemaVersion = kPostgresMigrations.size();
 

@@ -19,10 +19,12 @@ class RowMask {
     RowMask mask(size);
     for (size_t first = 0; first < size; first += 64) {
       uint64_t word = 0;
+      const size_t end = std::min(first + 64, size);
+      // Forwards, for the processor's prefetching.
 #pragma GCC unroll 8
-      for (size_t row = std::min(first + 64, size); row > first; --row)
-        word = 2 * word + static_cast<uint64_t>(holds(row - 1));
-      mask.words_[first / 64] = word;
+      for (size_t row = first; row < end; ++row)
+        word = word >> 1 | static_cast<uint64_t>(holds(row)) << 63;
+      mask.words_[first / 64] = word >> (first + 64 - end);
     }
     return mask;
   }
