@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <functional>
@@ -18,13 +19,16 @@ class RowMask {
   static RowMask Where(size_t size, const Holds& holds) {
     RowMask mask(size);
     for (size_t first = 0; first < size; first += 64) {
-      uint64_t word = 0;
-      const size_t end = std::min(first + 64, size);
-      // Forwards, for the processor's prefetching.
+      // A byte a row first, so that no row waits for the one before.
+      std::array<uint8_t, 64> bytes{};
+      const size_t count = std::min(bytes.size(), size - first);
 #pragma GCC unroll 8
-      for (size_t row = first; row < end; ++row)
-        word = word >> 1 | static_cast<uint64_t>(holds(row)) << 63;
-      mask.words_[first / 64] = word >> (first + 64 - end);
+      for (size_t i = 0; i < count; ++i) bytes[i] = holds(first + i) ? 1 : 0;
+      uint64_t word = 0;
+      // The product gathers the lowest bits of eight bytes in its top byte.
+      for (const uint64_t eight : std::bit_cast<std::array<uint64_t, 8>>(bytes))
+        word = word >> 8 | (eight * 0x0102040810204080 & uint64_t{0xFF} << 56);
+      mask.words_[first / 64] = word;
     }
     return mask;
   }
