@@ -201,6 +201,8 @@ absl::Status QueueKeeper::MakeDo(MpdPlayer& player, const MpdState& state) {
 absl::Status QueueKeeper::TakeBack(MpdPlayer& player) {
   AKIN_ASSIGN_OR_RETURN(const MpdState state, player.State());
   FollowPlayback(state);
+  // A further skip has outdated the replacements too. The next look brings others.
+  if (progress_ && CountUpcoming(state) == 0) return absl::OkStatus();
   size_t behind = std::ranges::count_if(evening_.queued, [&](const Evening::Queued& own) {
     return own.has_played || (!state.is_random && own.position < state.position);
   });

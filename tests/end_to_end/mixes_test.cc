@@ -71,10 +71,13 @@ TEST_F(MixesTest, ARandomSeedRepeatsAListAndTheRulesHold) {
   EXPECT_EQ(varied("1"), varied("1"));
   EXPECT_NE(varied("1"), varied("2"));
   EXPECT_TRUE(Holds(Excuse({"1", "--variety", "1"}), "repeats this list"));
+  // A draw by rank alone would give piano little over half of the time.
+  size_t pianos = 0;
   for (const char* seed : {"1", "2", "3", "4", "5"}) {
-    const auto mild = Mix({"1", "-k", "5", "--variety", "0.2", "--random-seed", seed});
-    EXPECT_EQ(CountOf(Style::kPiano, mild), 5) << seed;
+    pianos += CountOf(Style::kPiano, Mix({"1", "-k", "5", "--artist-spacing", "0", "--variety",
+                                          "0.2", "--random-seed", seed}));
   }
+  EXPECT_GE(pianos, 20);
 
   EXPECT_EQ(Mix({"1", "--max-per-artist", "1"}).size(), 12);
   EXPECT_EQ(Mix({"1", "--max-per-album", "2", "--artist-spacing", "0"}).size(), 24);

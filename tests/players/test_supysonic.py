@@ -30,7 +30,7 @@ class SupysonicTest(LibraryTest):
                 artist=f"Artist {n}",
                 album="Tunes",
             )
-        self.count = len(list(self.music.rglob("*.mp3"))) - TOO_SHORT
+        self.count = len(list(self.music.rglob("*.[mM][pP]3"))) - TOO_SHORT
         (self.folder / "supysonic.conf").write_text(
             f"[base]\ndatabase_uri = sqlite:///{self.folder}/s.db\n[webapp]\n"
             f"cache_dir = {self.folder}/cache\n[daemon]\nsocket = {self.folder}/daemon.sock\n"
