@@ -131,7 +131,8 @@ TEST_F(OwnerTest, CredentialsOrAnOpenNetworkAdmitOthersButThePageStaysItsOwners)
   const std::string url = page.AwaitLine("the page is at ");
   EXPECT_TRUE(Get("bin", url).starts_with("200"));
   EXPECT_TRUE(Get("root", url).starts_with("200"));
-  EXPECT_TRUE(Holds(Get("daemon", url), R"("code":403,"message":"this page is only for the user bin)"));
+  EXPECT_TRUE(
+      Holds(Get("daemon", url), R"("code":403,"message":"this page is only for the user bin)"));
 }
 
 }  // namespace

@@ -8,6 +8,7 @@ import statistics
 import subprocess
 import time
 import unittest
+import urllib.parse
 from pathlib import Path
 
 import mpd
@@ -28,15 +29,39 @@ audio_output {{
   name "null"
 }}
 """
-SHEET = 'FILE "disc.flac" WAVE\n' + "".join(
-    f'TRACK {5 + n:02} AUDIO\nTITLE "Cut {n}"\nINDEX 01 00:{SECONDS * n:02}:00\n' for n in range(3)
-)
 AWKWARD = [
     'say "hi" \\ it\'s.flac',
     "Björk #1 & 100%.flac",
     " two  spaces .flac",
     "line\nbreak.flac",
 ]
+
+
+def sheet(seconds):
+    return 'FILE "disc.flac" WAVE\n' + "".join(
+        f'TRACK {5 + n:02} AUDIO\nTITLE "Cut {n}"\nINDEX 01 00:{seconds * n:02}:00\n'
+        for n in range(3)
+    )
+
+
+def mpd_name(track, music):
+    name = urllib.parse.unquote(track["uri"]).removeprefix(f"file://{music}/")
+    cut = track["cutNumber"]
+    return name.replace(".flac", f".cue/track{cut - 4:04}") if cut else name
+
+
+def add_real_music(folder):
+    """Some clips near the evening's seed get awkward names, and three become an album."""
+    shutil.copytree(REAL_DATA / "gtzan6", folder)
+    clips = sorted((folder / "jazz").glob("*.ogg"))[11:]
+    for name in AWKWARD:
+        clips.pop(0).rename(folder / f"{name}.ogg")
+    inputs = [word for clip in clips[:3] for word in ("-t", "29", "-i", clip)]
+    joining = ["-filter_complex", "concat=n=3:v=0:a=1", folder / "disc.flac"]
+    subprocess.run(["ffmpeg", "-v", "error", *inputs, *joining], check=True)
+    (folder / "disc.cue").write_text(sheet(29))
+    for clip in clips[:3]:
+        clip.unlink()
 
 
 class MpdTest(unittest.TestCase):
@@ -55,9 +80,9 @@ class MpdTest(unittest.TestCase):
         for n, name in enumerate(AWKWARD):
             make_tune(music / name, 160 + 7 * n, SECONDS)
         make_tune(music / "album" / "disc.flac", 190, 3 * SECONDS)
-        (music / "album" / "disc.cue").write_text(SHEET)
+        (music / "album" / "disc.cue").write_text(sheet(SECONDS))
         if REAL_DATA:
-            shutil.copytree(REAL_DATA / "gtzan6", music / "real")
+            add_real_music(music / "real")
         cls.library.add(music)
         (cls.folder / "mpd.conf").write_text(CONFIGURATION.format(cls.folder))
         cls.library.environment["MPD_HOST"] = f"sesame@{cls.folder}/mpd.sock"
@@ -154,20 +179,24 @@ class MpdTest(unittest.TestCase):
         if REAL_DATA:
             self.report_drift(heard)
             self.assertLess(len(self.names()), 110)
-        else:
-            self.assertLessEqual(
-                {*AWKWARD[:3], *(f"album/disc.cue/track000{n}" for n in (1, 2, 3))}, set(heard)
-            )
+            self.assertTrue({f"real/{name}.ogg" for name in AWKWARD} & set(heard))
+            self.assertTrue([name for name in heard if name.startswith("real/disc.cue/")])
+
+    def test_awkward_names_and_cuts_are_queued(self):
+        self.play("low/0.flac")
+        self.mpd.pause(1)
+        self.library.run(*"mpd music --once -k 1000 --any-sound --artist-spacing 0".split())
+        cuts = [f"album/disc.cue/track000{n}" for n in (1, 2, 3)]
+        self.assertLessEqual({*AWKWARD[:3], *cuts}, set(self.names()))
 
     def report_drift(self, heard):
         music = self.library.music
         answer = self.library.ask("similar", music / heard[0], "-k", "1000")[0]["neighbours"]
         near = {
-            each["track"]["uri"]: (rank + 1, each["similarity"]) for rank, each in enumerate(answer)
+            mpd_name(each["track"], music): (rank + 1, each["similarity"])
+            for rank, each in enumerate(answer)
         }
-        ranks, similarities = zip(
-            *(near.get((music / name).as_uri(), (len(near), 0)) for name in heard[1:])
-        )
+        ranks, similarities = zip(*(near.get(name, (len(near), 0)) for name in heard[1:]))
         print(
             f"\nsong 50: similarity {similarities[48]:.2f}, neighbour {ranks[48]}; songs 41 to 60: "
             f"{statistics.mean(similarities[39:59]):.2f}, against "

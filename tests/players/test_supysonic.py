@@ -94,15 +94,15 @@ class SupysonicTest(LibraryTest):
         # A long list does not fit an address.
         wanted = 150 if REAL_DATA else 5
         self.assertEqual(
-            self.expect_saved("playlist", "Song 0 Artist", "-k", str(wanted), "--any-sound"), wanted
+            self.expect_saved("playlist", "Song 0 Tunes", "-k", str(wanted), "--any-sound"), wanted
         )
-        self.assertEqual(self.expect_saved("path", "Song 5 Artist", "Song 1 Artist", "-k", "3"), 3)
+        self.assertEqual(self.expect_saved("path", "Song 5 Tunes", "Song 1 Tunes", "-k", "3"), 3)
 
         song = self.music / "A & B" / "3 ü.mp3"
-        [before] = self.library.ask("list", "Song 3 Artist", "--album", "Tunes")
+        [before] = self.library.ask("list", "Song 3 Tunes", "--album", "Tunes")
         song.rename(self.folder / "away.mp3")
         self.scan()
-        seeds = ("Song 0 Artist", before["id"], "-k", "3")
+        seeds = ("Song 0 Tunes", before["id"], "-k", "3")
         saving = self.library.run("path", *seeds, "--save-to", self.url, "--name", "Short")
         self.assertIn("1 song left out", saving.stderr)
         self.assertEqual(self.library.add(self.url)["tracksGoneMissing"], 1)
@@ -124,7 +124,7 @@ class SupysonicTest(LibraryTest):
         self.assertEqual((summary["linked"], summary["uploaded"]), (self.count, TOO_SHORT))
         self.assertEqual(len(self.library.ask("list")), self.count)
         self.assertEqual(
-            self.expect_saved("playlist", "Song 0 Artist", "-k", "3", "--any-sound"), 3
+            self.expect_saved("playlist", "Song 0 Tunes", "-k", "3", "--any-sound"), 3
         )
 
     def test_downloaded_tracks_give_way_to_files_that_are_added_later(self):
