@@ -103,7 +103,7 @@ absl::Status AtomicFile::PutInPlace() {
   if (partial_.empty()) {
     // A link cannot take the place of a file; only a rename can.
     partial_ = NewPartialName(path_);
-    const std::string nameless = absl::StrCat("/proc/self/fd/", file_.get());
+    const std::string nameless = PathOfOpenFile(file_);
     if (linkat(AT_FDCWD, nameless.c_str(), AT_FDCWD, partial_.c_str(), AT_SYMLINK_FOLLOW) != 0)
       return ErrnoStatus("cannot write");
   }

@@ -75,10 +75,8 @@ void QueueKeeper::OnLeft(const Progress& song, const MpdState& state) {
   evening_.skipped.push_back(own->track_id);
   if (evening_.skipped.size() > kSkipsRemembered) evening_.skipped.erase(evening_.skipped.begin());
   // The very next one stays, since a second skip may reach it at any moment.
-  const auto current = std::ranges::find(state.queue, state.current()->id, &MpdSong::id);
-  for (auto entry = current + std::min<ptrdiff_t>(2, state.queue.end() - current);
-       entry != state.queue.end(); ++entry) {
-    if (Evening::Queued* later = Own(entry->id); later != nullptr && !later->has_played)
+  for (size_t place = state.position + 2; place < state.queue.size(); ++place) {
+    if (Evening::Queued* later = Own(state.queue[place].id); later != nullptr && !later->has_played)
       later->is_stale = true;
   }
 }

@@ -64,7 +64,7 @@ int Spool::fd() const {
 
 std::string Spool::path() const {
   const absl::MutexLock lock(&mutex_);
-  return named_ ? named_->path() : absl::StrCat("/proc/self/fd/", nameless_.get());
+  return named_ ? named_->path() : PathOfOpenFile(nameless_).string();
 }
 
 }  // namespace akin
