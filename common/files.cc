@@ -1,6 +1,7 @@
 #include "common/files.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -139,6 +140,13 @@ absl::StatusOr<std::string> ReadSecretFile(const std::filesystem::path& path) {
                               ": every user may read this secret; run chmod 600 on it");
   }
   return ReadFile(path, 1 << 20);
+}
+
+absl::StatusOr<std::shared_ptr<const char>> MapFile(int fd, size_t size_bytes) {
+  void* start = mmap(nullptr, size_bytes, PROT_READ, MAP_SHARED, fd, 0);
+  if (start == MAP_FAILED) return ErrnoStatus("cannot map a file");
+  return std::shared_ptr<const char>(static_cast<char*>(start),
+                                     [size_bytes](char* bytes) { munmap(bytes, size_bytes); });
 }
 
 std::filesystem::path OwnFolder(const char* variable, const char* usual) {

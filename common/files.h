@@ -3,6 +3,7 @@
 #include <sys/types.h>
 
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
@@ -30,6 +31,9 @@ class UniqueFd {
  private:
   int fd_;
 };
+
+// The first bytes of a file, for reading. A fault of the disk is then a signal.
+absl::StatusOr<std::shared_ptr<const char>> MapFile(int fd, size_t size_bytes);
 
 // `errno` as a status whose message starts with `context`.
 absl::Status ErrnoStatus(absl::string_view context);

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-// The limits that akin.proto states.
+// The limits and defaults that akin.proto states.
 
 namespace akin {
 
@@ -32,6 +32,7 @@ inline constexpr int kMaxListedTracks = 100'000;
 inline constexpr size_t kMaxScanRulesBytes = 256 << 10;
 inline constexpr int kMaxBatchQueries = 100;
 inline constexpr int kMaxBatchNeighbours = 10'000;
+inline constexpr int kUsualArtistSpacing = 3;
 inline constexpr int kMaxArtistSpacing = 100;
 inline constexpr int kMaxPathTracks = 100;
 // A page or a batch ends here, which leaves room for one more track below the 4 MiB that gRPC

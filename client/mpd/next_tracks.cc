@@ -3,16 +3,16 @@
 #include <random>
 
 #include "client/collection/lookup.h"
+#include "common/limits.h"
 
 namespace akin {
 namespace {
 
-constexpr int kUsualSpacing = 3;
-
 // The request, and the artists who have played too lately.
 absl::StatusOr<std::pair<v1::PlaylistRequest, std::vector<std::string>>> PrepareRequest(
     const Client& client, v1::PlaylistRequest request, const Evening& evening) {
-  const size_t spacing = request.has_artist_spacing() ? request.artist_spacing() : kUsualSpacing;
+  const size_t spacing =
+      request.has_artist_spacing() ? request.artist_spacing() : kUsualArtistSpacing;
   const auto recent = std::span(evening.history).last(std::min(spacing, evening.history.size()));
   std::vector<int64_t> ids(recent.begin(), recent.end());
   ids.insert(ids.end(), evening.skipped.begin(), evening.skipped.end());

@@ -13,7 +13,6 @@ namespace {
 using Wanted = v1::PlaylistRequest;
 
 constexpr int kUsualCount = 25;
-constexpr int kUsualArtistSpacing = 3;
 
 // Fewer than four artists could not keep the usual one.
 int UsualSpacing(const Wanted& request) {

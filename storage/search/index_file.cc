@@ -1,6 +1,5 @@
 #include "storage/search/index_file.h"
 
-#include <sys/mman.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -68,9 +67,8 @@ absl::StatusOr<IndexFile> IndexFile::Open(const std::filesystem::path& path) {
 
 absl::StatusOr<IndexFile> IndexFile::Map(int fd) {
   const size_t size = lseek(fd, 0, SEEK_END);
-  void* start = mmap(nullptr, size, PROT_READ, MAP_SHARED, fd, 0);
-  if (start == MAP_FAILED) return ErrnoStatus("cannot map it");
-  return IndexFile({static_cast<char*>(start), [size](char* bytes) { munmap(bytes, size); }}, size);
+  AKIN_ASSIGN_OR_RETURN(std::shared_ptr<const char> bytes, MapFile(fd, size));
+  return IndexFile(std::move(bytes), size);
 }
 
 IndexStamp IndexFile::stamp() const {

@@ -1,7 +1,5 @@
 #include "models/training/corpus/feature_store.h"
 
-#include <sys/mman.h>
-
 #include "akin/v1/model.pb.h"
 #include "models/math/kernels.h"
 
@@ -21,10 +19,7 @@ FeatureStore::Handle FeatureStore::Add(const v1::Tensor& halves) {
 
 absl::Status FeatureStore::Finish() {
   AKIN_RETURN_IF_ERROR(WithContext(written_, "storing features"));
-  void* address = mmap(nullptr, size_bytes_, PROT_READ, MAP_SHARED, file_.get(), 0);
-  if (address == MAP_FAILED) return ErrnoStatus("cannot map the features");
-  mapped_.reset(static_cast<char*>(address),
-                [size = size_bytes_](char* start) { munmap(start, size); });
+  AKIN_ASSIGN_OR_RETURN(mapped_, MapFile(file_.get(), size_bytes_));
   return absl::OkStatus();
 }
 

@@ -39,7 +39,7 @@ class FeatureStore {
   UniqueFd file_;
   size_t size_bytes_ = 0;
   absl::Status written_;
-  std::shared_ptr<char> mapped_;
+  std::shared_ptr<const char> mapped_;
 };
 
 }  // namespace akin
