@@ -1,13 +1,14 @@
 akin_folder(models/math
   PUBLIC absl::strings
-  PRIVATE Eigen3::Eigen PkgConfig::avutil PkgConfig::highway ${DNNL_LIBRARIES})
+  PRIVATE Eigen3::Eigen PkgConfig::highway ${DNNL_LIBRARIES})
 # Lets the compiler vectorise plain loops, square roots and marked sums.
 target_compile_options(akin_models_math PUBLIC -O3 -fno-math-errno -fno-trapping-math -fopenmp-simd
                        -Wno-psabi)
 
 akin_folder(models/format USES common models/math PUBLIC akin_model_proto PRIVATE PkgConfig::xxhash)
 akin_folder(models/audio USES common models/math
-            PRIVATE PkgConfig::chromaprint PkgConfig::ffmpeg PkgConfig::taglib PkgConfig::xxhash)
+            PRIVATE PkgConfig::chromaprint PkgConfig::ffmpeg PkgConfig::flac PkgConfig::taglib
+                    PkgConfig::xxhash)
 akin_folder(models/features USES models/audio models/format)
 akin_folder(models/mcrbm USES models/features)
 akin_folder(models/neural USES models/format)

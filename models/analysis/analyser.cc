@@ -27,9 +27,10 @@ Analyser::~Analyser() = default;
 absl::StatusOr<std::shared_ptr<const Analyser>> Analyser::Create(const ModelFiles& files) {
   const std::shared_ptr<Analyser> analyser(new Analyser);
   analyser->predicting_role_ = PredictingRole(files);
+  LoadedEncoders encoders;
   for (const auto& [role, bytes] : files) {
-    AKIN_RETURN_IF_ERROR(
-        WithContext(analyser->Load(role, bytes), absl::StrCat("the ", RoleName(role), " model")));
+    AKIN_RETURN_IF_ERROR(WithContext(analyser->Load(role, bytes, encoders),
+                                     absl::StrCat("the ", RoleName(role), " model")));
   }
   // Either way gives the same fingerprint, so it is taken of what is decoded anyway.
   std::set<Excerpting>& ways = analyser->excerptings_;
@@ -38,11 +39,11 @@ absl::StatusOr<std::shared_ptr<const Analyser>> Analyser::Create(const ModelFile
   return analyser;
 }
 
-absl::Status Analyser::Load(Role role, const std::string& bytes) {
+absl::Status Analyser::Load(Role role, const std::string& bytes, LoadedEncoders& encoders) {
   v1::Model model;
   AKIN_RETURN_IF_ERROR(Unseal(bytes, model));
   AKIN_ASSIGN_OR_RETURN(const Excerpting excerpting, ExcerptingOf(model));
-  AKIN_ASSIGN_OR_RETURN(LoadedExtractor loaded, LoadExtractor(role, model));
+  AKIN_ASSIGN_OR_RETURN(LoadedExtractor loaded, LoadExtractor(role, model, encoders));
   AKIN_ASSIGN_OR_RETURN(DescriptorSpace space,
                         DescriptorSpace::FromProto(*loaded.space, loaded.extractor->dimensions()));
   const v1::Provenance& origin = model.provenance();

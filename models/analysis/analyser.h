@@ -16,6 +16,7 @@
 namespace akin {
 
 class Extractor;
+struct LoadedEncoders;
 
 struct ModelSummary {
   std::string id;  // The digest of its file.
@@ -50,7 +51,7 @@ class Analyser {
 
  private:
   Analyser();
-  absl::Status Load(Role role, const std::string& bytes);
+  absl::Status Load(Role role, const std::string& bytes, LoadedEncoders& encoders);
 
   std::map<Role, ModelSummary> models_;
   std::map<Role, std::unique_ptr<const Extractor>> extractors_;

@@ -21,7 +21,8 @@ std::vector<float> DescribeOnce(const McRbmExtractor& mcrbm, const std::string& 
 
 class McRbmRole final : public Extractor {
  public:
-  static absl::StatusOr<LoadedExtractor> Load(const v1::Model& model) {
+  static absl::StatusOr<LoadedExtractor> Load(const v1::Model& model,
+                                              LoadedEncoders& /*encoders*/) {
     const v1::McRbmModel& proto = model.mcrbm();
     AKIN_ASSIGN_OR_RETURN(McRbmExtractor mcrbm, McRbmExtractor::FromProto(proto));
     return LoadedExtractor{
@@ -45,13 +46,15 @@ class McRbmRole final : public Extractor {
 
 class BottleneckRole final : public Extractor {
  public:
-  static absl::StatusOr<LoadedExtractor> Load(const v1::Model& model) {
+  static absl::StatusOr<LoadedExtractor> Load(const v1::Model& model,
+                                              LoadedEncoders& /*encoders*/) {
     const v1::BottleneckModel& proto = model.bottleneck();
     AKIN_ASSIGN_OR_RETURN(Scattering scattering, ScatteringFor(proto.features()));
     AKIN_ASSIGN_OR_RETURN(
         GenreClassifier classifier,
         GenreClassifier::FromProto(proto, scattering.paths().size(),
                                    TrackStatistics::OfSilence(scattering).Joined().size()));
+    classifier.extractor.Freeze();
     return LoadedExtractor{
         std::make_unique<BottleneckRole>(std::move(scattering), std::move(classifier)),
         &proto.space()};
@@ -87,7 +90,8 @@ class BottleneckRole final : public Extractor {
 
 class IngredientRole final : public Extractor {
  public:
-  static absl::StatusOr<LoadedExtractor> Load(const v1::Model& model) {
+  static absl::StatusOr<LoadedExtractor> Load(const v1::Model& model,
+                                              LoadedEncoders& /*encoders*/) {
     const v1::IngredientModel& proto = model.ingredients();
     AKIN_ASSIGN_OR_RETURN(IngredientEmbedding embedding, IngredientEmbedding::FromProto(proto));
     return LoadedExtractor{std::make_unique<IngredientRole>(
@@ -115,27 +119,34 @@ class IngredientRole final : public Extractor {
 
 // An encoder that runs once for a sound, however many models carry it.
 struct SharedEncoder {
-  static absl::StatusOr<SharedEncoder> FromProto(const v1::Encoder& proto) {
-    AKIN_ASSIGN_OR_RETURN(Encoder encoder, Encoder::FromProto(proto));
-    return SharedEncoder{std::move(encoder), Digest(proto.SerializeAsString())};
+  static absl::StatusOr<SharedEncoder> FromProto(const v1::Encoder& proto, LoadedEncoders& loaded) {
+    std::string digest = Digest(proto.SerializeAsString());
+    std::shared_ptr<const Encoder>& shared = loaded.by_digest[digest];
+    if (shared == nullptr) {
+      AKIN_ASSIGN_OR_RETURN(Encoder encoder, Encoder::FromProto(proto));
+      encoder.network.Freeze();
+      shared = std::make_shared<Encoder>(std::move(encoder));
+    }
+    return SharedEncoder{shared, std::move(digest)};
   }
 
   const Matrix& Features(FrontEnds& front_ends) const {
     Matrix& features = front_ends.encoder_features[digest];
-    if (features.rows() == 0) features = encoder.Features(front_ends.spectra.Mel(encoder.mel));
+    if (features.rows() == 0) features = encoder->Features(front_ends.spectra.Mel(encoder->mel));
     return features;
   }
 
-  Encoder encoder;
+  std::shared_ptr<const Encoder> encoder;
   std::string digest;
 };
 
 class EmbeddingRole final : public Extractor {
  public:
-  static absl::StatusOr<LoadedExtractor> Load(const v1::Model& model) {
+  static absl::StatusOr<LoadedExtractor> Load(const v1::Model& model, LoadedEncoders& encoders) {
     const v1::EmbeddingModel& proto = model.embedding();
-    AKIN_ASSIGN_OR_RETURN(SharedEncoder shared, SharedEncoder::FromProto(proto.encoder()));
-    AKIN_ASSIGN_OR_RETURN(Embedding embedding, Embedding::FromProto(proto, shared.encoder));
+    AKIN_ASSIGN_OR_RETURN(SharedEncoder shared,
+                          SharedEncoder::FromProto(proto.encoder(), encoders));
+    AKIN_ASSIGN_OR_RETURN(Embedding embedding, Embedding::FromProto(proto, *shared.encoder));
     return LoadedExtractor{std::make_unique<EmbeddingRole>(std::move(shared), std::move(embedding)),
                            &proto.space()};
   }
@@ -146,7 +157,7 @@ class EmbeddingRole final : public Extractor {
   size_t dimensions() const override { return embedding_.dimensions(); }
 
   std::vector<float> Describe(FrontEnds& front_ends) const override {
-    return embedding_.Describe(SoundSummary::Of(front_ends.spectra.Mel(encoder_.encoder.mel),
+    return embedding_.Describe(SoundSummary::Of(front_ends.spectra.Mel(encoder_.encoder->mel),
                                                 encoder_.Features(front_ends)));
   }
 
@@ -157,11 +168,12 @@ class EmbeddingRole final : public Extractor {
 
 class GenreHeadRole final : public Extractor {
  public:
-  static absl::StatusOr<LoadedExtractor> Load(const v1::Model& model) {
+  static absl::StatusOr<LoadedExtractor> Load(const v1::Model& model, LoadedEncoders& encoders) {
     const v1::GenreModel& proto = model.genre();
-    AKIN_ASSIGN_OR_RETURN(SharedEncoder shared, SharedEncoder::FromProto(proto.encoder()));
+    AKIN_ASSIGN_OR_RETURN(SharedEncoder shared,
+                          SharedEncoder::FromProto(proto.encoder(), encoders));
     AKIN_ASSIGN_OR_RETURN(GenreHead head,
-                          GenreHead::FromProto(proto, shared.encoder.feature_count()));
+                          GenreHead::FromProto(proto, shared.encoder->feature_count()));
     return LoadedExtractor{std::make_unique<GenreHeadRole>(std::move(shared), std::move(head)),
                            &proto.space()};
   }
@@ -187,11 +199,12 @@ class GenreHeadRole final : public Extractor {
 
 class TraitsRole final : public Extractor {
  public:
-  static absl::StatusOr<LoadedExtractor> Load(const v1::Model& model) {
+  static absl::StatusOr<LoadedExtractor> Load(const v1::Model& model, LoadedEncoders& encoders) {
     const v1::TraitsModel& proto = model.traits();
-    AKIN_ASSIGN_OR_RETURN(SharedEncoder shared, SharedEncoder::FromProto(proto.encoder()));
+    AKIN_ASSIGN_OR_RETURN(SharedEncoder shared,
+                          SharedEncoder::FromProto(proto.encoder(), encoders));
     AKIN_ASSIGN_OR_RETURN(TraitJudge judge,
-                          TraitJudge::FromProto(proto, shared.encoder.feature_count()));
+                          TraitJudge::FromProto(proto, shared.encoder->feature_count()));
     return LoadedExtractor{std::make_unique<TraitsRole>(std::move(shared), std::move(judge)),
                            &proto.space()};
   }
@@ -202,7 +215,7 @@ class TraitsRole final : public Extractor {
   size_t dimensions() const override { return Traits::kDimensions; }
 
   std::vector<float> Describe(FrontEnds& front_ends) const override {
-    const MelSpectrogram& mel = encoder_.encoder.mel;
+    const MelSpectrogram& mel = encoder_.encoder->mel;
     Spectra& spectra = front_ends.spectra;
     return judge_
         .Judge(TraitEvidence::Of(spectra.sound(), mel.settings(), spectra.Mel(mel),
@@ -218,7 +231,7 @@ class TraitsRole final : public Extractor {
 struct Loader {
   Role role;
   v1::Model::RoleCase payload;
-  absl::StatusOr<LoadedExtractor> (*load)(const v1::Model&);
+  absl::StatusOr<LoadedExtractor> (*load)(const v1::Model&, LoadedEncoders&);
 };
 
 constexpr std::array kLoaders = {
@@ -239,9 +252,11 @@ absl::StatusOr<Role> RoleOf(const v1::Model& model) {
   return FailedPrecondition("not a kind of model that this release knows");
 }
 
-absl::StatusOr<LoadedExtractor> LoadExtractor(Role role, const v1::Model& model) {
+absl::StatusOr<LoadedExtractor> LoadExtractor(Role role, const v1::Model& model,
+                                              LoadedEncoders& encoders) {
   for (const Loader& loader : kLoaders) {
-    if (loader.role == role && loader.payload == model.role_case()) return loader.load(model);
+    if (loader.role == role && loader.payload == model.role_case())
+      return loader.load(model, encoders);
   }
   return DataLoss("damaged model: it is not of this role");
 }

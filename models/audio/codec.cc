@@ -35,9 +35,6 @@ absl::StatusOr<FfmpegPtr<AVCodecContext>> OpenDecoder(const AVStream& stream) {
   FfmpegPtr<AVCodecContext> decoder(avcodec_alloc_context3(codec));
   avcodec_parameters_to_context(decoder.get(), stream.codecpar);
   decoder->pkt_timebase = stream.time_base;
-  // Its channels come apart faster than Downmixer could part them. Deeper samples stay as deep.
-  if (stream.codecpar->codec_id == AV_CODEC_ID_FLAC)
-    decoder->request_sample_fmt = AV_SAMPLE_FMT_S16P;
   decoder->max_samples = kMaxSamplesPerFrame;
   if (const int error = avcodec_open2(decoder.get(), codec, nullptr); error < 0) {
     if (error == AVERROR_PATCHWELCOME || error == AVERROR(ENOSYS))

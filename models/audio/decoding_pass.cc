@@ -96,28 +96,34 @@ absl::Status DecodingPass::Refill(int64_t wanted) {
 }
 
 absl::StatusOr<double> DecodingPass::Decode(const AVPacket* packet) {
+  if (flac_ != nullptr && packet != nullptr && flac_->Decode(*packet, *frame_)) return TakeFrame();
   double seconds = 0;
   // An error here concerns this packet alone.
   avcodec_send_packet(decoder_.get(), packet);
   while (avcodec_receive_frame(decoder_.get(), frame_.get()) >= 0) {
-    const int rate_hz = frame_->sample_rate;
-    const int channels = frame_->ch_layout.nb_channels;
-    if (rate_hz < kMinRateHz || rate_hz > kMaxRateHz || channels < 1 || channels > kMaxChannels) {
-      return InvalidArgument("audio at ", rate_hz, " Hz in ", channels,
-                             " channels is outside the limits of ", kMinRateHz, " to ", kMaxRateHz,
-                             " Hz and ", kMaxChannels, " channels");
-    }
-    // Joined files change their rate in mid-stream.
-    if (!resampler_ || resampler_->from_hz() != rate_hz) {
-      if (resampler_) resampler_->Finish(pending_);
-      AKIN_ASSIGN_OR_RETURN(resampler_, Resampler::Create(rate_hz, kSampleRateHz));
-    }
-    AKIN_ASSIGN_OR_RETURN(const std::span<const float> mono, downmixer_.Mix(*frame_));
-    resampler_->Push(mono, pending_);
-    seconds += static_cast<double>(frame_->nb_samples) / rate_hz;
-    decoded_any_ = true;
+    AKIN_ASSIGN_OR_RETURN(const double more, TakeFrame());
+    seconds += more;
   }
   return seconds;
+}
+
+absl::StatusOr<double> DecodingPass::TakeFrame() {
+  const int rate_hz = frame_->sample_rate;
+  const int channels = frame_->ch_layout.nb_channels;
+  if (rate_hz < kMinRateHz || rate_hz > kMaxRateHz || channels < 1 || channels > kMaxChannels) {
+    return InvalidArgument("audio at ", rate_hz, " Hz in ", channels,
+                           " channels is outside the limits of ", kMinRateHz, " to ", kMaxRateHz,
+                           " Hz and ", kMaxChannels, " channels");
+  }
+  // Joined files change their rate in mid-stream.
+  if (!resampler_ || resampler_->from_hz() != rate_hz) {
+    if (resampler_) resampler_->Finish(pending_);
+    AKIN_ASSIGN_OR_RETURN(resampler_, Resampler::Create(rate_hz, kSampleRateHz));
+  }
+  AKIN_ASSIGN_OR_RETURN(const std::span<const float> mono, downmixer_.Mix(*frame_));
+  resampler_->Push(mono, pending_);
+  decoded_any_ = true;
+  return static_cast<double>(frame_->nb_samples) / rate_hz;
 }
 
 }  // namespace akin

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "models/audio/downmixer.h"
+#include "models/audio/flac_decoder.h"
 #include "models/audio/packet_source.h"
 #include "models/audio/resampler.h"
 
@@ -53,10 +54,13 @@ class DecodingPass {
   absl::Status Refill(int64_t wanted);
   // Gives the seconds of sound that came of it. A null packet drains the decoder.
   absl::StatusOr<double> Decode(const AVPacket* packet);
+  // The same, for what `frame_` holds.
+  absl::StatusOr<double> TakeFrame();
 
   const PacketSource& source_;
   PacketSource::Cursor next_packet_;
   FfmpegPtr<AVCodecContext> decoder_;
+  const std::unique_ptr<FlacDecoder> flac_ = FlacDecoder::For(*source_.stream().codecpar);
   FfmpegPtr<AVFrame> frame_{av_frame_alloc()};
   Downmixer downmixer_;
   std::optional<Resampler> resampler_;

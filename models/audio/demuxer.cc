@@ -20,6 +20,7 @@ namespace akin {
 namespace {
 
 constexpr int kIoBufferBytes = 64 * 1024;
+constexpr int kFramesBetweenPolls = 256;
 constexpr int kMaxDamagedPacketsInARow = 1000;
 
 // Formats that name other files or addresses instead of holding the audio.
@@ -103,7 +104,7 @@ FfmpegPtr<AVIOContext> Demuxer::Window::MakeIo() {
     auto& self = *static_cast<Window*>(opaque);
     if (self.is_cancelled()) return AVERROR_EXIT;
     const ssize_t count = pread(self.fd, buffer, capacity, self.base + self.position);
-    if (count <= 0) return count == 0 ? AVERROR_EOF : AVERROR(errno);
+    if (count <= 0) return count == 0 ? AVERROR_EOF : AVERROR(self.error = errno);
     self.position += count;
     return static_cast<int>(count);
   };
@@ -129,13 +130,15 @@ absl::StatusOr<std::unique_ptr<Demuxer>> Demuxer::Open(int fd, const IsCancelled
   if (size == 0) return InvalidArgument("the file is empty");
 
   std::unique_ptr<Demuxer> demuxer(new Demuxer({fd, 0, size, 0, is_cancelled}));
-  AKIN_ASSIGN_OR_RETURN(const AVInputFormat* container, demuxer->Probe());
-  AKIN_RETURN_IF_ERROR(demuxer->OpenFormat(container));
-  AKIN_RETURN_IF_ERROR(demuxer->ChooseStream());
+  const absl::StatusOr<const AVInputFormat*> container = demuxer->Probe();
+  absl::Status status = container.ok() ? demuxer->OpenFormat(*container) : container.status();
+  if (status.ok()) status = demuxer->ChooseStream();
+  AKIN_RETURN_IF_ERROR(demuxer->CheckReads());
+  AKIN_RETURN_IF_ERROR(status);
   return demuxer;
 }
 
-absl::StatusOr<const AVInputFormat*> Demuxer::Probe() const {
+absl::StatusOr<const AVInputFormat*> Demuxer::Probe() {
   // FFmpeg takes whatever follows a tag of over a megabyte for MP3, so probe behind the tag.
   Window behind_tags = window_;
   behind_tags.base = std::min(LeadingId3Bytes(window_.fd), window_.size);
@@ -143,6 +146,7 @@ absl::StatusOr<const AVInputFormat*> Demuxer::Probe() const {
   const FfmpegPtr<AVIOContext> io = behind_tags.MakeIo();
   const AVInputFormat* container = nullptr;
   if (av_probe_input_buffer2(io.get(), &container, "", nullptr, 0, 0) < 0) {
+    window_.error = behind_tags.error;
     return InvalidArgument("not audio: the contents match no known format");
   }
   if (RefersElsewhere(*container)) {
@@ -231,7 +235,30 @@ FileTags Demuxer::ReadTags() const {
   return tags;
 }
 
+absl::Status Demuxer::CheckReads() const {
+  if (window_.error == 0) return absl::OkStatus();
+  return absl::InternalError(absl::ErrnoToStatus(window_.error, "cannot read the audio").message());
+}
+
 FfmpegPtr<AVPacket> Demuxer::Next() {
+  ++packet_count_;
+  if (!mp3_) {
+    FfmpegPtr<AVPacket> packet = NextOfFfmpeg();
+    if (packet_count_ == 1 && packet != nullptr)
+      mp3_ = Mp3Frames::After(window_.fd, *format_, *packet);
+    return packet;
+  }
+  if (packet_count_ % kFramesBetweenPolls == 0 && window_.is_cancelled()) return nullptr;
+  FfmpegPtr<AVPacket> packet = mp3_->Next();
+  if (packet != nullptr) return packet;
+  mp3_->Skip(*format_);
+  do packet = NextOfFfmpeg();
+  while (packet != nullptr && packet->pos < mp3_->offset());
+  mp3_.reset();
+  return packet;
+}
+
+FfmpegPtr<AVPacket> Demuxer::NextOfFfmpeg() {
   FfmpegPtr<AVPacket> packet(av_packet_alloc());
   for (int damaged = 0; damaged < kMaxDamagedPacketsInARow;) {
     const int result = av_read_frame(format_.get(), packet.get());

@@ -7,6 +7,7 @@
 #include "common/status.h"
 #include "models/audio/ffmpeg.h"
 #include "models/audio/file_tags.h"
+#include "models/audio/mp3_frames.h"
 #include "models/audio/sound.h"
 
 namespace akin {
@@ -27,6 +28,8 @@ class Demuxer {
 
   // The next audio packet, or null at the end, which damage or cancellation may bring early.
   FfmpegPtr<AVPacket> Next();
+  // Fails if the disk has, which would otherwise pass for the end of the file.
+  absl::Status CheckReads() const;
 
  private:
   // What FFmpeg's callbacks read: the bytes of `fd` from `base` on.
@@ -36,19 +39,24 @@ class Demuxer {
     int64_t size;
     int64_t position;
     IsCancelled is_cancelled;
+    int error = 0;
 
     FfmpegPtr<AVIOContext> MakeIo();
   };
 
   explicit Demuxer(Window window) : window_(std::move(window)) {}
-  absl::StatusOr<const AVInputFormat*> Probe() const;
+  absl::StatusOr<const AVInputFormat*> Probe();
   absl::Status OpenFormat(const AVInputFormat* container);
   absl::Status ChooseStream();
+  FfmpegPtr<AVPacket> NextOfFfmpeg();
 
   Window window_;
   FfmpegPtr<AVIOContext> io_;
   FfmpegPtr<AVFormatContext> format_;
   int stream_index_ = -1;
+  int64_t packet_count_ = 0;
+  // While it stands in for FFmpeg.
+  std::optional<Mp3Frames> mp3_;
 };
 
 }  // namespace akin

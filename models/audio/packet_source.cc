@@ -44,7 +44,9 @@ absl::StatusOr<std::unique_ptr<PacketSource>> PacketSource::Open(int fd,
                                                                  const IsCancelled& is_cancelled) {
   AKIN_ASSIGN_OR_RETURN(std::unique_ptr<Demuxer> demuxer, Demuxer::Open(fd, is_cancelled));
   std::unique_ptr<PacketSource> source(new PacketSource(fd, is_cancelled, std::move(demuxer)));
-  AKIN_RETURN_IF_ERROR(source->Survey());
+  const absl::Status surveyed = source->Survey();
+  AKIN_RETURN_IF_ERROR(source->survey_->CheckReads());
+  AKIN_RETURN_IF_ERROR(surveyed);
   return source;
 }
 

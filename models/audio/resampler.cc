@@ -43,8 +43,8 @@ class IdleContexts {
 
 absl::StatusOr<Resampler> Resampler::Create(int from_hz, int to_hz) {
   Resampler resampler(from_hz);
-  if (from_hz == 2 * to_hz) resampler.halver_.emplace();
-  if (from_hz == to_hz || resampler.halver_) return resampler;
+  resampler.polyphase_ = Polyphase::For(from_hz, to_hz);
+  if (from_hz == to_hz || resampler.polyphase_) return resampler;
   static IdleContexts idle;
   AVChannelLayout mono;
   av_channel_layout_default(&mono, 1);
@@ -63,8 +63,8 @@ absl::StatusOr<Resampler> Resampler::Create(int from_hz, int to_hz) {
 }
 
 void Resampler::Push(std::span<const float> samples, std::vector<float>& out) {
-  if (halver_) {
-    halver_->Push(samples, out);
+  if (polyphase_) {
+    polyphase_->Push(samples, out);
   } else if (context_ == nullptr) {
     out.insert(out.end(), samples.begin(), samples.end());
   } else if (!samples.empty()) {
@@ -73,7 +73,7 @@ void Resampler::Push(std::span<const float> samples, std::vector<float>& out) {
 }
 
 void Resampler::Finish(std::vector<float>& out) {
-  if (halver_) halver_->Finish(out);
+  if (polyphase_) polyphase_->Finish(out);
   if (context_ != nullptr) Convert(nullptr, 0, out);
 }
 
@@ -92,8 +92,8 @@ std::vector<float> Resample(std::span<const float> samples, int from_hz, int to_
   Resampler resampler = Resampler::Create(from_hz, to_hz).value();
   std::vector<float> out;
   out.reserve(samples.size() * to_hz / from_hz + 1024);
-  // In pieces, which keeps the buffers on the way small.
-  constexpr size_t kPieceSamples = 4096;
+  // In pieces, which keeps the buffers on the way small. This is 16 periods on the way to 16 kHz.
+  constexpr size_t kPieceSamples = 7056;
   for (size_t begin = 0; begin < samples.size(); begin += kPieceSamples) {
     resampler.Push(samples.subspan(begin, std::min(kPieceSamples, samples.size() - begin)), out);
   }

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "common/status.h"
-#include "models/audio/halver.h"
+#include "models/audio/polyphase.h"
 
 struct SwrContext;
 
@@ -30,7 +30,7 @@ class Resampler {
 
   int from_hz_;
   // One of these, or neither when the rates are equal.
-  std::optional<Halver> halver_;
+  std::optional<Polyphase> polyphase_;
   std::shared_ptr<SwrContext> context_;
 };
 

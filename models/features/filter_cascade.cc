@@ -15,29 +15,36 @@ constexpr size_t kBlock = 4096;
 // From this level on, a block spans 2^17 samples of the full rate, enough for every wavelet.
 constexpr int kLastLevel = 5;
 constexpr double kMarginWidths = 4;
+// Runs are made of whole vectors, which do not straddle cache lines.
+constexpr ptrdiff_t kBinsInLine = 16;
 
 size_t DivideRoundingUp(size_t count, int shift) {
   return (count + (size_t{1} << shift) - 1) >> shift;
 }
 
-AKIN_VECTOR_LOOPS void Weigh(const Complex* from, std::span<const float> weights, Complex* to) {
-  const auto* in = reinterpret_cast<const float*>(from);
-  auto* out = reinterpret_cast<float*>(to);
+AKIN_VECTOR_LOOPS void Weigh(const ComplexNumbers& from, size_t from_bin,
+                             std::span<const float> weights, bool adds, ComplexNumbers& to,
+                             size_t to_bin) {
+  for (const auto part : {&ComplexNumbers::real, &ComplexNumbers::imaginary}) {
+    const float* in = &(from.*part)[from_bin];
+    float* out = &(to.*part)[to_bin];
+    if (adds) {
 #pragma omp simd
-  for (size_t i = 0; i < weights.size(); ++i) out[i] = weights[i] * in[i];
-}
-
-AKIN_VECTOR_LOOPS void AddWeighed(const Complex* from, std::span<const float> weights,
-                                  Complex* to) {
-  const auto* in = reinterpret_cast<const float*>(from);
-  auto* out = reinterpret_cast<float*>(to);
+      for (size_t i = 0; i < weights.size(); ++i) out[i] += weights[i] * in[i];
+    } else {
 #pragma omp simd
-  for (size_t i = 0; i < weights.size(); ++i) out[i] += weights[i] * in[i];
+      for (size_t i = 0; i < weights.size(); ++i) out[i] = weights[i] * in[i];
+    }
+  }
 }
 
 }  // namespace
 
-void ReadMirrored(std::span<const float> signal, ptrdiff_t begin, std::span<float> out) {
+std::span<const float> MirroredPart(std::span<const float> signal, ptrdiff_t begin, size_t length) {
+  if (begin >= 0 && begin + length <= signal.size()) return signal.subspan(begin, length);
+  thread_local AlignedVector<float> copy;
+  if (copy.size() < length) copy.resize(length);
+  std::span<float> out = std::span(copy).first(length);
   const ptrdiff_t size = std::ssize(signal);
   ptrdiff_t phase = (begin % (2 * size) + 2 * size) % (2 * size);
   while (!out.empty()) {
@@ -50,6 +57,7 @@ void ReadMirrored(std::span<const float> signal, ptrdiff_t begin, std::span<floa
     out = out.subspan(count);
     phase = (phase + count) % (2 * size);
   }
+  return std::span(copy).first(length);
 }
 
 FilterCascade::FilterCascade(int input_level, std::span<const Wavelet> wavelets) {
@@ -77,6 +85,7 @@ FilterCascade::FilterCascade(int input_level, std::span<const Wavelet> wavelets)
       return std::erfc((std::abs(frequency) / nyquist - 0.75) * 11) / 2;
     };
     stage.filters.push_back(Sample(low_pass, -nyquist, nyquist, block, level, next_level - level));
+    stage.filters.back().is_low_pass = true;
     level = next_level;
   }
 }
@@ -87,71 +96,74 @@ FilterCascade::Filter FilterCascade::Sample(const std::function<double(double)>&
   const double bin_width = 2 * pi / std::ldexp(block, level);
   const size_t folded_size = block >> decimation;
   Filter filter{decimation, {}};
-  const auto first = static_cast<ptrdiff_t>(std::ceil(lowest / bin_width));
+  const auto first = static_cast<ptrdiff_t>(std::ceil(lowest / bin_width)) & -kBinsInLine;
   // The first lap sets every folded bin, so they need no clearing.
   const ptrdiff_t lap_end = first + static_cast<ptrdiff_t>(folded_size);
-  for (ptrdiff_t bin = first; bin < lap_end || bin * bin_width <= highest; ++bin) {
+  for (ptrdiff_t bin = first; bin < lap_end || (bin & -kBinsInLine) * bin_width <= highest; ++bin) {
     // Both sizes are powers of two, so the mask also wraps negative bins.
     const size_t to_bin = bin & (folded_size - 1);
     if (bin == first || bin == lap_end || to_bin == 0) {
       filter.runs.push_back({bin & (block - 1), to_bin, bin >= lap_end, {}});
     }
-    const double weight = bin * bin_width <= highest ? response(bin * bin_width) / block : 0;
-    std::vector<float>& weights = filter.runs.back().weights;
-    weights.insert(weights.end(), 2, static_cast<float>(weight));
+    const double frequency = bin * bin_width;
+    filter.runs.back().weights.push_back(
+        frequency >= lowest && frequency <= highest ? response(frequency) / block : 0);
   }
   return filter;
 }
 
-void FilterCascade::Apply(std::span<const float> signal,
-                          std::vector<std::vector<float>>& moduli) const {
-  if (moduli.size() < output_levels_.size()) moduli.resize(output_levels_.size());
-  std::span<std::vector<float>> left = std::span(moduli).first(output_levels_.size());
-  std::vector<float> input;
+std::vector<std::span<const float>> FilterCascade::Apply(std::span<const float> signal,
+                                                         AlignedVector<float>& storage) const {
+  // Each output starts on a cache line.
+  std::vector<std::pair<size_t, size_t>> starts_and_sizes;
+  size_t end = 0;
+  size_t input_size = signal.size();
   for (const Stage& stage : stages_) {
-    const size_t count = stage.filters.size() - (&stage == &stages_.back() ? 0 : 1);
-    std::vector<float> low_passed;
-    ApplyStage(stage, signal, left.first(count), low_passed);
-    left = left.subspan(count);
-    input = std::move(low_passed);
-    signal = input;
+    for (const Filter& filter : stage.filters) {
+      const size_t size = DivideRoundingUp(input_size, filter.decimation);
+      starts_and_sizes.emplace_back(end, size);
+      end += size / kBinsInLine * kBinsInLine + kBinsInLine;
+      if (filter.is_low_pass) input_size = size;
+    }
   }
+  if (storage.size() < end) storage.resize(end);
+
+  std::vector<std::span<const float>> moduli;
+  auto place = starts_and_sizes.begin();
+  for (const Stage& stage : stages_) {
+    std::vector<std::span<float>> outputs;
+    for (const Filter& filter : stage.filters) {
+      const auto [start, size] = *place++;
+      outputs.emplace_back(&storage[start], size);
+      if (!filter.is_low_pass) moduli.emplace_back(outputs.back());
+    }
+    ApplyStage(stage, signal, outputs);
+    signal = outputs.back();
+  }
+  return moduli;
 }
 
 void FilterCascade::ApplyStage(const Stage& stage, std::span<const float> signal,
-                               std::span<std::vector<float>> moduli,
-                               std::vector<float>& low_passed) {
-  thread_local AlignedVector<float> samples(kBlock);
-  thread_local AlignedVector<Complex> bins(kBlock);
-  thread_local AlignedVector<Complex> folded(kBlock);
-  thread_local AlignedVector<Complex> filtered(kBlock);
+                               std::span<const std::span<float>> outputs) {
+  thread_local ComplexNumbers bins(kBlock);
+  thread_local ComplexNumbers folded(kBlock);
+  thread_local ComplexNumbers filtered(kBlock);
   const size_t hop = stage.block - 2 * stage.margin;
   for (size_t begin = 0; begin < signal.size(); begin += hop) {
-    ReadMirrored(signal, static_cast<ptrdiff_t>(begin) - static_cast<ptrdiff_t>(stage.margin),
-                 std::span(samples).first(stage.block));
-    RealFft(stage.block, samples, bins);
+    RealFft(MirroredPart(signal, static_cast<ptrdiff_t>(begin - stage.margin), stage.block), bins);
     CompleteSpectrum(stage.block, bins);
     for (size_t f = 0; f < stage.filters.size(); ++f) {
       const int shift = stage.filters[f].decimation;
-      for (const Run& run : stage.filters[f].runs) {
-        if (run.adds) {
-          AddWeighed(&bins[run.from_bin], run.weights, &folded[run.to_bin]);
-        } else {
-          Weigh(&bins[run.from_bin], run.weights, &folded[run.to_bin]);
-        }
-      }
+      for (const Run& run : stage.filters[f].runs)
+        Weigh(bins, run.from_bin, run.weights, run.adds, folded, run.to_bin);
       InverseFft(stage.block >> shift, folded, filtered);
 
-      std::vector<float>& output = f < moduli.size() ? moduli[f] : low_passed;
-      output.resize(DivideRoundingUp(signal.size(), shift));
-      const size_t count = std::min(hop >> shift, output.size() - (begin >> shift));
-      const std::span<const Complex> valid =
-          std::span(filtered).subspan(stage.margin >> shift, count);
-      const std::span<float> target = std::span(output).subspan(begin >> shift, count);
-      if (f < moduli.size()) {
-        Modulus(valid, target);
+      const std::span<float> target = outputs[f].subspan(
+          begin >> shift, std::min(hop >> shift, outputs[f].size() - (begin >> shift)));
+      if (stage.filters[f].is_low_pass) {
+        std::copy_n(&filtered.real[stage.margin >> shift], target.size(), target.begin());
       } else {
-        std::ranges::transform(valid, target.begin(), [](const Complex& z) { return z.real(); });
+        Modulus(filtered, target, stage.margin >> shift);
       }
     }
   }

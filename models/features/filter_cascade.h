@@ -9,8 +9,8 @@
 
 namespace akin {
 
-// Copies samples [begin, begin + out.size()) of a signal that is mirrored at both ends.
-void ReadMirrored(std::span<const float> signal, ptrdiff_t begin, std::span<float> out);
+// Of a signal that is mirrored at both ends. It is valid until this thread's next call.
+std::span<const float> MirroredPart(std::span<const float> signal, ptrdiff_t begin, size_t length);
 
 // The moduli |x * ψ| of a real signal for a list of wavelets, each at its own reduced rate.
 //
@@ -24,20 +24,22 @@ class FilterCascade {
 
   int output_level(size_t wavelet) const { return output_levels_[wavelet]; }
 
-  // Sets one signal a wavelet at the front of `moduli`, whose storage is reused.
-  void Apply(std::span<const float> signal, std::vector<std::vector<float>>& moduli) const;
+  // One signal a wavelet. They lie in `storage`, which only ever grows.
+  std::vector<std::span<const float>> Apply(std::span<const float> signal,
+                                            AlignedVector<float>& storage) const;
 
  private:
   // Adjacent bins that stay adjacent when the spectrum is folded for decimation.
   struct Run {
     size_t from_bin;
     size_t to_bin;
-    bool adds;                   // To what an earlier run has set.
-    std::vector<float> weights;  // Each twice: for the real and the imaginary part.
+    bool adds;  // To what an earlier run has set.
+    AlignedVector<float> weights;
   };
   struct Filter {
     int decimation;  // From the stage's rate, as a power of two.
     std::vector<Run> runs;
+    bool is_low_pass = false;
   };
   struct Stage {
     size_t block;
@@ -48,8 +50,9 @@ class FilterCascade {
 
   static Filter Sample(const std::function<double(double)>& response, double lowest, double highest,
                        size_t block, int level, int decimation);
+  // There is an output for each filter.
   static void ApplyStage(const Stage& stage, std::span<const float> signal,
-                         std::span<std::vector<float>> moduli, std::vector<float>& low_passed);
+                         std::span<const std::span<float>> outputs);
 
   std::vector<Stage> stages_;
   std::vector<int> output_levels_;

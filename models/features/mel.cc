@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 #include "akin/v1/model.pb.h"
 #include "models/audio/resampler.h"
@@ -14,8 +15,30 @@
 namespace akin {
 namespace {
 
+constexpr size_t kFramesInRun = 8;
+
 double HzToMel(double hz) { return 1127 * std::log1p(hz / 700); }
 double MelToHz(double mel) { return 700 * std::expm1(mel / 1127); }
+
+std::vector<BandedMatrix::Column> Triangles(const MelSettings& settings) {
+  const double low_mel = HzToMel(settings.low_hz);
+  const double step_mel = (HzToMel(settings.high_hz) - low_mel) / (settings.band_count + 1);
+  const auto edge_bin = [&](size_t edge) {
+    return MelToHz(low_mel + edge * step_mel) * settings.frame_samples / settings.sample_rate_hz;
+  };
+  std::vector<BandedMatrix::Column> triangles;
+  for (size_t band = 0; band < settings.band_count; ++band) {
+    const double low = edge_bin(band);
+    const double peak = edge_bin(band + 1);
+    const double high = edge_bin(band + 2);
+    auto& [first_bin, weights] = triangles.emplace_back();
+    first_bin = static_cast<size_t>(low) + 1;
+    for (size_t bin = first_bin; static_cast<double>(bin) < high; ++bin)
+      weights.push_back(std::min((bin - low) / (peak - low), (high - bin) / (high - peak)));
+    Scale(1 / Sum(weights), weights);
+  }
+  return triangles;
+}
 
 }  // namespace
 
@@ -48,56 +71,47 @@ void MelSettings::ToProto(v1::MelSettings& proto) const {
 }
 
 MelSpectrogram::MelSpectrogram(const MelSettings& settings)
-    : settings_(settings), window_(HannWindow(settings.frame_samples)) {
-  const double low_mel = HzToMel(settings.low_hz);
-  const double step_mel = (HzToMel(settings.high_hz) - low_mel) / (settings.band_count + 1);
-  const auto edge_bin = [&](size_t edge) {
-    return MelToHz(low_mel + edge * step_mel) * settings.frame_samples / settings.sample_rate_hz;
-  };
-  for (size_t band = 0; band < settings.band_count; ++band) {
-    const double low = edge_bin(band);
-    const double peak = edge_bin(band + 1);
-    const double high = edge_bin(band + 2);
-    Band& triangle = bands_.emplace_back(Band{static_cast<size_t>(low) + 1, {}});
-    for (size_t bin = triangle.first_bin; static_cast<double>(bin) < high; ++bin) {
-      triangle.weights.push_back(
-          std::min((bin - low) / (peak - low), (high - bin) / (high - peak)));
-    }
-    Scale(1 / Sum(triangle.weights), triangle.weights);
+    : settings_(settings),
+      window_(HannWindow(settings.frame_samples)),
+      bands_(Triangles(settings)) {}
+
+void MelSpectrogram::ForEachRun(std::span<const float> samples,
+                                const std::function<void(MatrixView)>& take) const {
+  std::vector<float> resampled;
+  if (settings_.sample_rate_hz != kSampleRateHz)
+    samples = resampled = Resample(samples, kSampleRateHz, settings_.sample_rate_hz);
+  const size_t size = settings_.frame_samples;
+  ComplexNumbers bins(size / 2 + 1);
+  Matrix magnitudes(kFramesInRun, bins.real.size());
+  size_t count = 0;
+  for (size_t start = 0; start + size <= samples.size(); start += settings_.hop_samples) {
+    RealFft(samples.subspan(start, size), bins, window_);
+    Modulus(bins, magnitudes.row(count));
+    if (++count == kFramesInRun) take(magnitudes.view().Rows(0, std::exchange(count, 0)));
   }
+  take(magnitudes.view().Rows(0, count));
 }
 
 Matrix MelSpectrogram::Magnitudes(std::span<const float> samples) const {
-  const std::vector<float> signal = Resample(samples, kSampleRateHz, settings_.sample_rate_hz);
-  const size_t size = settings_.frame_samples;
-  const size_t frames =
-      signal.size() < size ? 0 : (signal.size() - size) / settings_.hop_samples + 1;
-  AlignedVector<float> frame(size);
-  AlignedVector<Complex> bins(size / 2 + 1);
-  Matrix magnitudes(frames, bins.size());
-  for (size_t t = 0; t < frames; ++t) {
-    std::copy_n(signal.begin() + t * settings_.hop_samples, size, frame.begin());
-    MultiplyBy(window_, frame);
-    RealFft(size, frame, bins);
-    Modulus(bins, magnitudes.row(t));
-  }
+  Matrix magnitudes(0, settings_.frame_samples / 2 + 1);
+  ForEachRun(samples, [&](MatrixView run) { magnitudes.AppendRows(run); });
   return magnitudes;
 }
 
-Matrix MelSpectrogram::LinearBands(const Matrix& magnitudes) const {
-  Matrix spectrogram(magnitudes.rows(), bands_.size());
-  for (size_t t = 0; t < magnitudes.rows(); ++t) {
-    for (size_t b = 0; b < bands_.size(); ++b) {
-      const Band& band = bands_[b];
-      spectrogram(t, b) =
-          Dot(band.weights, magnitudes.row(t).subspan(band.first_bin, band.weights.size()));
-    }
-  }
+Matrix MelSpectrogram::LinearBands(std::span<const float> samples) const {
+  // Room for all frames: no model has a higher rate.
+  Matrix spectrogram(samples.size() / settings_.hop_samples + 1, bands_.cols());
+  size_t frames = 0;
+  ForEachRun(samples, [&](MatrixView run) {
+    bands_.Apply(run, spectrogram.values().subspan(frames * bands_.cols()));
+    frames += run.rows;
+  });
+  spectrogram.Resize(frames, bands_.cols());
   return spectrogram;
 }
 
-Matrix MelSpectrogram::Bands(const Matrix& magnitudes) const {
-  Matrix spectrogram = LinearBands(magnitudes);
+Matrix MelSpectrogram::Compute(std::span<const float> samples) const {
+  Matrix spectrogram = LinearBands(samples);
   LogMagnitude(settings_.floor, spectrogram.values());
   return spectrogram;
 }

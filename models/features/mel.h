@@ -1,10 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
 #include "common/status.h"
-#include "models/math/matrix.h"
+#include "models/math/banded_matrix.h"
 
 namespace akin {
 namespace v1 {
@@ -37,23 +38,21 @@ class MelSpectrogram {
   const MelSettings& settings() const { return settings_; }
 
   // From samples at kSampleRateHz: frames x bands, of every frame that fits.
-  Matrix Compute(std::span<const float> samples) const { return Bands(Magnitudes(samples)); }
-
-  // Its two steps. The first gives frames x (frame_samples / 2 + 1) bins.
+  Matrix Compute(std::span<const float> samples) const;
+  // The same, before the floor and the logarithm.
+  Matrix LinearBands(std::span<const float> samples) const;
+  // What the bands are taken of: frames x (frame_samples / 2 + 1) bins.
   Matrix Magnitudes(std::span<const float> samples) const;
-  Matrix Bands(const Matrix& magnitudes) const;
-  // The second, before the floor and the logarithm.
-  Matrix LinearBands(const Matrix& magnitudes) const;
 
  private:
-  struct Band {
-    size_t first_bin;
-    std::vector<float> weights;  // They sum to 1.
-  };
+  // Calls `take` with the magnitudes of a few frames after another, which thus stay in the cache.
+  void ForEachRun(std::span<const float> samples,
+                  const std::function<void(MatrixView)>& take) const;
 
   MelSettings settings_;
   std::vector<float> window_;
-  std::vector<Band> bands_;
+  // The weights of each sum to 1.
+  BandedMatrix bands_;
 };
 
 // The blocks of a spectrogram, each a row of `block_frames` frames, without copying them.

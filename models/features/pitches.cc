@@ -1,9 +1,9 @@
 #include "models/features/pitches.h"
 
-#include <algorithm>
+#include <array>
 #include <cmath>
+#include <complex>
 #include <numbers>
-#include <numeric>
 
 #include "models/audio/resampler.h"
 #include "models/math/fft.h"
@@ -28,32 +28,51 @@ struct Peak {
   size_t frame;
   float semitone;
   float weight;
+  // Where it lies between two semitones, as a point on the unit circle.
+  std::complex<float> phase;
 };
+
+// By how much each bin that may be a peak stands out of its background; 0 or less if it is none.
+AKIN_VECTOR_LOOPS void FindExcesses(const float* magnitudes, const float* logs,
+                                    float* __restrict excesses) {
+  for (size_t bin = kFirstPeakBin; bin <= kLastPeakBin; ++bin) {
+    float sum = 0;
+#pragma GCC unroll 31
+    for (size_t i = 0; i <= 2 * kBackgroundBins; ++i) sum += magnitudes[bin - kBackgroundBins + i];
+    const float excess = magnitudes[bin] - sum / (2 * kBackgroundBins + 1);
+    const float above_the_last = logs[bin] > logs[bin - 1] ? excess : 0;
+    excesses[bin] = logs[bin] >= logs[bin + 1] ? above_the_last : 0;
+  }
+}
 
 void AddPeaks(size_t frame, std::span<const float> magnitudes, std::vector<Peak>& peaks) {
   std::vector<float> logs(magnitudes.begin(), magnitudes.end());
   LogMagnitude(1e-4F, logs);
-  std::vector<double> sums(magnitudes.size() + 1);
-  std::inclusive_scan(magnitudes.begin(), magnitudes.end(), sums.begin() + 1, std::plus(), 0.0);
+  std::array<float, kLastPeakBin + 1> excesses;
+  FindExcesses(magnitudes.data(), logs.data(), excesses.data());
+  // Without a branch, which would be taken at random.
+  std::array<size_t, kLastPeakBin> bins;
+  size_t count = 0;
   for (size_t bin = kFirstPeakBin; bin <= kLastPeakBin; ++bin) {
+    bins[count] = bin;
+    count += excesses[bin] > 0 ? 1 : 0;
+  }
+  for (const size_t bin : std::span(bins).first(count)) {
     const float rise = logs[bin] - logs[bin - 1];
     const float fall = logs[bin] - logs[bin + 1];
-    const auto excess = static_cast<float>(
-        magnitudes[bin] - (sums[bin + kBackgroundBins + 1] - sums[bin - kBackgroundBins]) /
-                              (2 * kBackgroundBins + 1));
-    if (excess <= 0 || rise <= 0 || fall < 0) continue;
     // The top of a parabola through the three.
     const float hz = (bin + (rise - fall) / (2 * (rise + fall))) * kBinHz;
-    peaks.push_back({frame, 12 * std::log2(hz / kLowestCHz), std::sqrt(excess)});
+    const float semitone = 12 * std::log2(hz / kLowestCHz);
+    peaks.push_back({frame, semitone, std::sqrt(excesses[bin]), {}});
   }
 }
 
-// From -0.5 to 0.5 semitones.
-float TuningOf(const std::vector<Peak>& peaks) {
-  Complex mean = 0;
-  for (const Peak& peak : peaks) {
-    if (peak.semitone > kLowestTunedSemitone)
-      mean += std::polar(peak.weight, 2 * kHalfTurn * (peak.semitone - std::floor(peak.semitone)));
+// From -0.5 to 0.5 semitones. Sets the phases.
+float TuningOf(std::vector<Peak>& peaks) {
+  std::complex<float> mean = 0;
+  for (Peak& peak : peaks) {
+    peak.phase = std::polar(1.0F, 2 * kHalfTurn * (peak.semitone - std::floor(peak.semitone)));
+    if (peak.semitone > kLowestTunedSemitone) mean += peak.weight * peak.phase;
   }
   return std::arg(mean) / (2 * kHalfTurn);
 }
@@ -62,9 +81,8 @@ float TuningOf(const std::vector<Peak>& peaks) {
 
 Matrix PitchSalience(const Sound& sound) {
   static const std::vector<float> kWindow = HannWindow(kPitchFrameSamples);
-  AlignedVector<float> samples(kPitchFrameSamples);
-  AlignedVector<Complex> bins(kPitchFrameSamples / 2 + 1);
-  std::vector<float> magnitudes(bins.size());
+  ComplexNumbers bins(kPitchFrameSamples / 2 + 1);
+  std::vector<float> magnitudes(bins.real.size());
   std::vector<Peak> peaks;
   size_t frames = 0;
   for (const std::vector<float>& excerpt : sound.excerpts) {
@@ -72,19 +90,20 @@ Matrix PitchSalience(const Sound& sound) {
     const std::vector<float> slow = Resample(Resample(excerpt, 2, 1), 2, 1);
     for (size_t start = 0; start + kPitchFrameSamples <= slow.size();
          start += kPitchFrameSamples / 2) {
-      std::copy_n(&slow[start], kPitchFrameSamples, samples.begin());
-      MultiplyBy(kWindow, samples);
-      RealFft(kPitchFrameSamples, samples, bins);
+      RealFft({&slow[start], kPitchFrameSamples}, bins, kWindow);
       Modulus(bins, magnitudes);
       AddPeaks(frames++, magnitudes, peaks);
     }
   }
   const float tuning = TuningOf(peaks);
+  const std::complex<float> tuned = std::polar(1.0F, 2 * kHalfTurn * tuning);
   Matrix salience(frames, 12 * kPitchOctaves);
   for (const Peak& peak : peaks) {
-    const float nearest = std::round(peak.semitone - tuning);
-    const float in_tune = std::cos(kHalfTurn * (peak.semitone - tuning - nearest));
-    salience(peak.frame, static_cast<size_t>(nearest)) += peak.weight * in_tune * in_tune;
+    // The squared cosine of half the angle between the two.
+    const float in_tune =
+        (1 + peak.phase.real() * tuned.real() + peak.phase.imag() * tuned.imag()) / 2;
+    salience(peak.frame, static_cast<size_t>(peak.semitone - tuning + 0.5F)) +=
+        peak.weight * in_tune;
   }
   return salience;
 }

@@ -36,13 +36,14 @@ Matrix Onsets(const Matrix& mel) {
 // Adds each row's power spectrum, less its mean.
 void AddPower(MatrixView stretch, Matrix& power) {
   AlignedVector<float> samples(Pulse::kFftFrames);
-  AlignedVector<Complex> bins(power.cols());
+  ComplexNumbers bins(power.cols());
   for (size_t row = 0; row < stretch.rows; ++row) {
     const float mean = Sum(stretch.row(row)) / stretch.cols;
     std::ranges::fill(samples, 0);
     std::ranges::transform(stretch.row(row), samples.begin(), [&](float x) { return x - mean; });
-    RealFft(Pulse::kFftFrames, samples, bins);
-    for (size_t bin = 0; bin < bins.size(); ++bin) power(row, bin) += std::norm(bins[bin]);
+    RealFft(samples, bins);
+    AddSquares(bins.real, 1, power.row(row));
+    AddSquares(bins.imaginary, 1, power.row(row));
   }
 }
 

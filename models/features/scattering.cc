@@ -16,29 +16,25 @@ static_assert(kScatteringHopSamples == 1 << kHopLevel);
 constexpr float kFloor = 0x1p-20F;
 constexpr float kRatioFloor = 64 * kFloor;
 
-// A Gaussian over every 2^level-th sample, centred, that sums to 1.
-std::vector<float> AveragingWindow(double width, int level) {
+// A Gaussian over every 2^level-th sample that sums to 1. Its peak is at half its size, and each
+// half is filled up to whole cache lines.
+AlignedVector<float> AveragingWindow(double width, int level) {
   const double deviation = std::ldexp(width, -level);
   const auto reach = static_cast<int>(std::ceil(3.5 * deviation));
-  std::vector<float> window;
-  for (int i = -reach; i <= reach; ++i) window.push_back(std::exp(-std::pow(i / deviation, 2) / 2));
+  const int half = reach / 16 * 16 + 16;
+  AlignedVector<float> window(2 * static_cast<size_t>(half));
+  for (int i = -reach; i <= reach; ++i)
+    window[half + i] = std::exp(-std::pow(i / deviation, 2) / 2);
   Scale(1 / Sum(window), window);
   return window;
 }
 
 void Average(std::span<const float> signal, int level, std::span<const float> window,
              std::span<float> frames) {
-  thread_local std::vector<float> edge;
-  edge.resize(window.size());
   for (size_t t = 0; t < frames.size(); ++t) {
     const ptrdiff_t begin =
         static_cast<ptrdiff_t>(t << (kHopLevel - level)) - std::ssize(window) / 2;
-    if (begin >= 0 && begin + window.size() <= signal.size()) {
-      frames[t] = Dot(window, signal.subspan(begin, window.size()));
-    } else {
-      ReadMirrored(signal, begin, edge);
-      frames[t] = Dot(window, edge);
-    }
+    frames[t] = Dot(window, MirroredPart(signal, begin, window.size()));
   }
 }
 
@@ -55,11 +51,8 @@ Scattering::Scattering(float band_limit_hz) {
     const auto kept = std::ranges::find_if(bank, [&](const Wavelet& wavelet) {
       return wavelet.centre * kSampleRateHz / (2 * std::numbers::pi) <= band_limit_hz;
     });
-    Transform& transform =
-        transforms_.emplace_back(Transform{AveragingWindow(LowPassWidth(per_octave), 0),
-                                           FilterCascade(0, {kept, bank.end()}),
-                                           {},
-                                           {}});
+    Transform& transform = transforms_.emplace_back(Transform{
+        AveragingWindow(LowPassWidth(per_octave), 0), FilterCascade(0, {kept, bank.end()}), {}});
     paths_.push_back({per_octave, -1, -1});
     for (auto parent = kept; parent != bank.end(); ++parent) {
       const auto first = static_cast<int>(parent - bank.begin());
@@ -72,7 +65,6 @@ Scattering::Scattering(float band_limit_hz) {
       }
       transform.second_layers.emplace_back(transform.first_layer.output_level(parent - kept),
                                            std::span(children, second_bank.end()));
-      transform.child_counts.push_back(second_bank.end() - children);
     }
   }
 }
@@ -85,16 +77,16 @@ Matrix Scattering::Coefficients(std::span<const float> samples) const {
     Average(signal, level, windows_by_level_[level], by_path.row(path++));
   };
   // Kept between calls: fresh megabytes would cost a page fault every 4 KiB.
-  thread_local std::vector<std::vector<float>> envelopes;
-  thread_local std::vector<std::vector<float>> modulations;
+  thread_local AlignedVector<float> first_storage;
+  thread_local AlignedVector<float> second_storage;
   for (const Transform& transform : transforms_) {
     Average(samples, 0, transform.order_zero_window, by_path.row(path++));
-    transform.first_layer.Apply(samples, envelopes);
+    const auto envelopes = transform.first_layer.Apply(samples, first_storage);
     for (size_t parent = 0; parent < transform.second_layers.size(); ++parent) {
       emit(envelopes[parent], transform.first_layer.output_level(parent));
       const FilterCascade& second_layer = transform.second_layers[parent];
-      second_layer.Apply(envelopes[parent], modulations);
-      for (size_t child = 0; child < transform.child_counts[parent]; ++child) {
+      const auto modulations = second_layer.Apply(envelopes[parent], second_storage);
+      for (size_t child = 0; child < modulations.size(); ++child) {
         emit(modulations[child], second_layer.output_level(child));
       }
     }

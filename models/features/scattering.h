@@ -39,14 +39,13 @@ class Scattering {
 
  private:
   struct Transform {
-    std::vector<float> order_zero_window;
+    AlignedVector<float> order_zero_window;
     FilterCascade first_layer;
     std::vector<FilterCascade> second_layers;
-    std::vector<size_t> child_counts;
   };
 
   std::vector<Transform> transforms_;
-  std::vector<std::vector<float>> windows_by_level_;
+  std::vector<AlignedVector<float>> windows_by_level_;
   std::vector<Path> paths_;
 };
 

@@ -34,19 +34,19 @@ TrackStatistics TrackStatistics::OfSilence(const Scattering& scattering) {
   return Spectra(shortest).Statistics(scattering);
 }
 
-const Spectra::FourierFrames& Spectra::Fourier(const MelSpectrogram& mel) {
-  const auto known = std::ranges::find(fourier_, mel.settings(), &FourierFrames::settings);
-  if (known != fourier_.end()) return *known;
-  FourierFrames& frames = fourier_.emplace_back(FourierFrames{mel.settings(), {}, {}});
-  for (const std::vector<float>& excerpt : sound_.excerpts) {
-    frames.bands.push_back(mel.Bands(frames.magnitudes.emplace_back(mel.Magnitudes(excerpt))));
-  }
+const std::vector<Matrix>& Spectra::Mel(const MelSpectrogram& mel) {
+  const auto known = std::ranges::find(mel_, mel.settings(), &MelFrames::first);
+  if (known != mel_.end()) return known->second;
+  auto& [settings, frames] = mel_.emplace_back(MelFrames{mel.settings(), {}});
+  for (const std::vector<float>& excerpt : sound_.excerpts) frames.push_back(mel.Compute(excerpt));
   return frames;
 }
 
-const Spectra::FourierFrames& Spectra::StandardFourier() {
+Spectra::FourierFrames Spectra::StandardFourier() {
   static const MelSpectrogram mel({});
-  return Fourier(mel);
+  while (standard_magnitudes_.size() < sound_.excerpts.size())
+    standard_magnitudes_.push_back(mel.Magnitudes(sound_.excerpts[standard_magnitudes_.size()]));
+  return {Mel(mel), standard_magnitudes_};
 }
 
 const std::vector<Matrix>& Spectra::LogScattering(const Scattering& scattering) {
@@ -60,7 +60,7 @@ const std::vector<Matrix>& Spectra::LogScattering(const Scattering& scattering) 
 const TrackStatistics& Spectra::Statistics(const Scattering& scattering) {
   TrackStatistics& statistics = statistics_[scattering.paths().size()];
   if (statistics.scattering.empty()) {
-    const FourierFrames& fourier = StandardFourier();
+    const FourierFrames fourier = StandardFourier();
     statistics = TrackStatistics::Of(LogScattering(scattering), fourier.bands, fourier.magnitudes);
   }
   return statistics;

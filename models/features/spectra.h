@@ -37,27 +37,27 @@ struct TrackStatistics {
 // matrix an excerpt. For one thread; `sound` must outlive it.
 class Spectra {
  public:
+  // Those of which the statistics are taken.
   struct FourierFrames {
-    MelSettings settings;
-    std::vector<Matrix> magnitudes;
-    std::vector<Matrix> bands;
+    const std::vector<Matrix>& bands;
+    const std::vector<Matrix>& magnitudes;
   };
 
   explicit Spectra(const Sound& sound) : sound_(sound) {}
 
   const Sound& sound() const { return sound_; }
-  const std::vector<Matrix>& Mel(const MelSpectrogram& mel) { return Fourier(mel).bands; }
+  const std::vector<Matrix>& Mel(const MelSpectrogram& mel);
   const std::vector<Matrix>& LogScattering(const Scattering& scattering);
-  // Those of which the statistics are taken.
-  const FourierFrames& StandardFourier();
+  FourierFrames StandardFourier();
 
   const TrackStatistics& Statistics(const Scattering& scattering);
 
  private:
-  const FourierFrames& Fourier(const MelSpectrogram& mel);
+  using MelFrames = std::pair<MelSettings, std::vector<Matrix>>;
 
   const Sound& sound_;
-  std::list<FourierFrames> fourier_;
+  std::list<MelFrames> mel_;
+  std::vector<Matrix> standard_magnitudes_;
   // By the count of paths, which tells band limits apart.
   std::map<size_t, std::vector<Matrix>> scattering_;
   std::map<size_t, TrackStatistics> statistics_;

@@ -72,7 +72,7 @@ constexpr size_t kRhythmFftSize = 2 * kRhythmFrames;
 Matrix FluctuationPower(Excerpts excerpts) {
   Matrix power(excerpts.front().cols(), kRhythmFftSize / 2 + 1);
   AlignedVector<float> samples(kRhythmFftSize);
-  AlignedVector<Complex> bins(power.cols());
+  ComplexNumbers bins(power.cols());
   Values magnitudes(power.cols());
   size_t frames = 0;
   for (const Matrix& excerpt : excerpts) {
@@ -86,7 +86,7 @@ Matrix FluctuationPower(Excerpts excerpts) {
         const float mean = Sum(column) / size;
         std::ranges::fill(samples, 0);
         std::ranges::transform(column, samples.begin(), [&](float x) { return x - mean; });
-        RealFft(kRhythmFftSize, samples, bins);
+        RealFft(samples, bins);
         Modulus(bins, magnitudes);
         AddSquares(magnitudes, 1, power.row(c));
       }

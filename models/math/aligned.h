@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <new>
+#include <span>
 #include <vector>
 
 namespace akin {
@@ -19,8 +20,15 @@ struct AlignedAllocator {
   bool operator==(const AlignedAllocator&) const = default;
 };
 
-// Starts on a cache line, as FFmpeg's transforms require and the widest vector loads prefer.
+// Starts on a cache line, as the widest vector loads prefer.
 template <typename T>
 using AlignedVector = std::vector<T, AlignedAllocator<T>>;
+
+// Starts to fetch values that are soon needed.
+template <typename T, size_t kExtent>
+void Prefetch(std::span<T, kExtent> values) {
+  const std::span<const std::byte> bytes = std::as_bytes(values);
+  for (size_t at = 0; at < bytes.size(); at += 64) __builtin_prefetch(&bytes[at]);
+}
 
 }  // namespace akin

@@ -114,11 +114,10 @@ void SquaredL2OfOne(const uint8_t* query, ByteRows rows, uint32_t* out) {
         sums[r] = AddProducts(gap, gap, sums[r]);
       }
     }
-    uint32_t totals[kTileRows];
-    StoreTotals(sums, totals);
-    for (size_t r = 0; r < kTileRows; ++r) {
-      if (first + r < rows.count) out[first + r] = totals[r];
-    }
+    uint32_t last[kTileRows];
+    const bool is_whole = first + kTileRows <= rows.count;
+    StoreTotals(sums, is_whole ? out + first : last);
+    if (!is_whole) std::copy_n(last, rows.count - first, out + first);
   }
 }
 

@@ -7,7 +7,6 @@
 #include <cstring>
 
 #include "models/math/highway_targets.h"
-#include "models/math/lanes.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "models/math/kernels.cc"
@@ -16,7 +15,7 @@
 #include <hwy/contrib/math/math-inl.h>
 #include <hwy/highway.h>
 
-// Highway supplies the transcendental functions, which the compiler cannot vectorise by itself.
+// Highway is for what the compiler cannot vectorise well by itself.
 HWY_BEFORE_NAMESPACE();
 namespace akin::HWY_NAMESPACE {
 
@@ -67,6 +66,24 @@ HWY_INLINE void Apply(Op op, const float* x, float* y, size_t count) {
   std::copy_n(y_tail, count - i, y + i);
 }
 
+float DotLanes(const float* x, const float* y, size_t count) {
+  const Floats d;
+  const size_t lanes = hn::Lanes(d);
+  const auto add = [&](size_t at, hn::Vec<Floats>& sum) HWY_ATTR {
+    sum = hn::MulAdd(hn::LoadU(d, x + at), hn::LoadU(d, y + at), sum);
+  };
+  // Several sums, so that an addition need not wait for the one before.
+  hn::Vec<Floats> sums[4] = {Zero(d), Zero(d), Zero(d), Zero(d)};
+  size_t i = 0;
+  for (; i + 4 * lanes <= count; i += 4 * lanes) {
+    for (size_t s = 0; s < 4; ++s) add(i + s * lanes, sums[s]);
+  }
+  for (; i + lanes <= count; i += lanes) add(i, sums[0]);
+  float sum = GetLane(SumOfLanes(d, Add(Add(sums[0], sums[1]), Add(sums[2], sums[3]))));
+  for (; i < count; ++i) sum += x[i] * y[i];
+  return sum;
+}
+
 void SigmoidLanes(float* x, size_t count) { Apply(SigmoidOp(), x, x, count); }
 void AddSoftplusLanes(const float* x, float* y, size_t count) {
   Apply(AddSoftplusOp(), x, y, count);
@@ -81,6 +98,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace akin {
 
+HWY_EXPORT(DotLanes);
 HWY_EXPORT(SigmoidLanes);
 HWY_EXPORT(AddSoftplusLanes);
 HWY_EXPORT(LogMagnitudeLanes);
@@ -111,17 +129,8 @@ AKIN_VECTOR_LOOPS void Scale(float scale, std::span<float> x) {
   for (float& value : x) value *= scale;
 }
 
-AKIN_VECTOR_LOOPS float Dot(std::span<const float> x, std::span<const float> y) {
-  // Several sums, so that an addition need not wait for the one before.
-  Lanes sums[4] = {};
-  size_t i = 0;
-  for (; i + 4 * kLanes <= x.size(); i += 4 * kLanes) {
-    for (size_t s = 0; s < 4; ++s) sums[s] += Load(&x[i + s * kLanes]) * Load(&y[i + s * kLanes]);
-  }
-  for (; i + kLanes <= x.size(); i += kLanes) sums[0] += Load(&x[i]) * Load(&y[i]);
-  float sum = SumOf((sums[0] + sums[1]) + (sums[2] + sums[3]));
-  for (; i < x.size(); ++i) sum += x[i] * y[i];
-  return sum;
+float Dot(std::span<const float> x, std::span<const float> y) {
+  return HWY_DYNAMIC_DISPATCH(DotLanes)(x.data(), y.data(), x.size());
 }
 
 AKIN_VECTOR_LOOPS float Sum(std::span<const float> x) {
@@ -152,13 +161,6 @@ AKIN_VECTOR_LOOPS void WidenHalves(const char* halves, std::span<float> x) {
     const uint32_t is_small = magnitude < 0x400 ? ~0U : 0U;
     x[i] =
         std::bit_cast<float>((smallest & is_small) | (moved & ~is_small) | (half & 0x8000U) << 16);
-  }
-}
-
-AKIN_VECTOR_LOOPS void Modulus(std::span<const std::complex<float>> z, std::span<float> y) {
-  const auto* parts = reinterpret_cast<const float*>(z.data());
-  for (size_t i = 0; i < y.size(); ++i) {
-    y[i] = std::sqrt(parts[2 * i] * parts[2 * i] + parts[2 * i + 1] * parts[2 * i + 1]);
   }
 }
 

@@ -1,17 +1,17 @@
 #pragma once
 
-#include <complex>
 #include <cstdint>
 #include <span>
 
 // Vector loops, compiled for several instruction sets and chosen at run time. Spans of one call
 // have equal lengths.
 
-// Gives a function with plain loops an AVX2 twin, chosen when the program is loaded. Sanitizers
-// are not ready by then, and clang cannot parse the attribute on every kind of function.
+// Gives a function with plain loops twins for AVX2 and AVX-512, chosen when the program is loaded.
+// Sanitizers are not ready by then, and clang cannot parse the attribute on every kind of function.
 #if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__) && \
     !defined(__SANITIZE_ADDRESS__)
-#define AKIN_VECTOR_LOOPS __attribute__((target_clones("arch=x86-64-v3", "default")))
+#define AKIN_VECTOR_LOOPS \
+  __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 #else
 #define AKIN_VECTOR_LOOPS
 #endif
@@ -39,7 +39,5 @@ void Sigmoid(std::span<float> x);
 void AddSoftplus(std::span<const float> x, std::span<float> y);
 // x = ln(|x| + floor), for a positive floor.
 void LogMagnitude(float floor, std::span<float> x);
-// y = |z|
-void Modulus(std::span<const std::complex<float>> z, std::span<float> y);
 
 }  // namespace akin

@@ -45,7 +45,7 @@ class Matrix {
   operator MatrixView() const { return view(); }
   MatrixView view() const { return {values_.data(), rows_, cols_, cols_}; }
 
-  // Reuses the storage. The values are unspecified afterwards.
+  // Reuses the storage. Only under the same width do the rows that remain keep their values.
   void Resize(size_t rows, size_t cols);
   // The first row appended sets the width.
   void AppendRow(std::span<const float> row);

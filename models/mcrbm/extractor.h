@@ -6,6 +6,7 @@
 #include "models/audio/sound.h"
 #include "models/features/mel.h"
 #include "models/features/whitening.h"
+#include "models/math/fixed_point.h"
 #include "models/mcrbm/mcrbm.h"
 
 namespace akin {
@@ -26,8 +27,6 @@ class McRbmExtractor {
   size_t dimensions() const { return machine_.hidden_count(); }
 
   const MelSpectrogram& mel() const { return mel_; }
-  const Whitening& whitening() const { return whitening_; }
-  const McRbm& machine() const { return machine_; }
 
   // The probabilities of all hidden units, summed over the blocks and scaled to sum 1. At least one
   // spectrogram must hold a block, as those of a Sound do.
@@ -35,17 +34,16 @@ class McRbmExtractor {
 
  private:
   McRbmExtractor(const MelSettings& mel, size_t block_frames, size_t hop_frames,
-                 Whitening whitening, McRbm machine)
-      : mel_(mel),
-        block_frames_(block_frames),
-        hop_frames_(hop_frames),
-        whitening_(std::move(whitening)),
-        machine_(std::move(machine)) {}
+                 const Whitening& whitening, McRbm machine);
 
   MelSpectrogram mel_;
   size_t block_frames_;
   size_t hop_frames_;
-  Whitening whitening_;
+  std::vector<float> mean_block_;
+  FixedRows projection_;
+  FixedRows factor_filters_;
+  FixedRows mean_filters_;
+  // Without those filters.
   McRbm machine_;
 };
 

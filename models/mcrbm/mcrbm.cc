@@ -17,7 +17,7 @@ void FillRows(std::span<const float> values, size_t cols, Matrix& matrix) {
   for (size_t r = 0; r < values.size(); ++r) std::ranges::fill(matrix.row(r), values[r]);
 }
 
-AKIN_VECTOR_LOOPS void Pool(const McRbm& machine, const Matrix& factors, Matrix& units) {
+AKIN_VECTOR_LOOPS void PoolFactors(const McRbm& machine, const Matrix& factors, Matrix& units) {
   const size_t batch = factors.cols();
   FillRows(machine.covariance_bias, batch, units);
   const size_t window = machine.pooling.cols();
@@ -93,7 +93,7 @@ void McRbm::ToProto(Precision precision, v1::McRbmWeights& proto) const {
   WriteTensor(AsRow(visible_bias), precision, *proto.mutable_visible_bias());
 }
 
-void McRbmUnits::SumInputs(const McRbm& machine, const Matrix& visible) {
+void McRbmUnits::Begin(const McRbm& machine, const Matrix& visible) {
   const size_t batch = visible.cols();
   squared_lengths.assign(batch, 0);
   for (size_t r = 0; r < visible.rows(); ++r) AddSquares(visible.row(r), 1, squared_lengths);
@@ -103,11 +103,16 @@ void McRbmUnits::SumInputs(const McRbm& machine, const Matrix& visible) {
   }
   normalised = visible;
   for (size_t r = 0; r < visible.rows(); ++r) MultiplyBy(inverse_lengths, normalised.row(r));
-
-  Multiply(Plain(machine.factor_filters), Plain(normalised), factors);
-  Pool(machine, factors, covariance);
   FillRows(machine.mean_bias, batch, mean);
+}
+
+void McRbmUnits::Pool(const McRbm& machine) { PoolFactors(machine, factors, covariance); }
+
+void McRbmUnits::SumInputs(const McRbm& machine, const Matrix& visible) {
+  Begin(machine, visible);
+  Multiply(Plain(machine.factor_filters), Plain(normalised), factors);
   AddProduct(Plain(machine.mean_filters), Plain(visible), 1, mean.values());
+  Pool(machine);
 }
 
 void McRbmUnits::Activate() {

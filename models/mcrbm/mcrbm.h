@@ -70,6 +70,9 @@ struct McRbmUnits {
 
   // Leaves the units' summed inputs in `covariance` and `mean`.
   void SumInputs(const McRbm& machine, const Matrix& visible);
+  // The same in two steps, between which the caller sets `factors` and adds W v to `mean`.
+  void Begin(const McRbm& machine, const Matrix& visible);
+  void Pool(const McRbm& machine);
   // Turns those into probabilities.
   void Activate();
   // Adds each unit's probabilities over the batch to `sums`, covariance units first.

@@ -61,18 +61,6 @@ AKIN_VECTOR_LOOPS void GatherPatches(const Convolution& convolution, MatrixView 
                  });
 }
 
-AKIN_VECTOR_LOOPS void AddBiasAndRectify(const std::vector<float>& bias, MatrixView sums,
-                                         float* outputs) {
-  for (size_t r = 0; r < sums.rows; ++r, outputs += sums.cols) {
-    const float* const row = sums.row(r).data();
-#pragma omp simd
-    for (size_t c = 0; c < sums.cols; ++c) {
-      const float value = row[c] + bias[c];
-      outputs[c] = value < 0 ? 0 : value;
-    }
-  }
-}
-
 }  // namespace
 
 Grid Convolution::OutputGrid(Grid input) const {
@@ -82,10 +70,8 @@ Grid Convolution::OutputGrid(Grid input) const {
 
 void Convolution::Apply(MatrixView inputs, Grid grid, Matrix& outputs) const {
   outputs.Resize(inputs.rows / grid.places() * OutputGrid(grid).places(), channel_count());
-  Matrix sums;
   ForEachRun(inputs, grid, [&](size_t first, const Matrix& patches) {
-    Multiply(Plain(patches), Transposed(layer.weights), sums);
-    AddBiasAndRectify(layer.bias, sums, outputs.row(first).data());
+    layer.Apply(patches, {outputs.row(first).data(), patches.rows() * outputs.cols()});
   });
 }
 

@@ -26,7 +26,7 @@ struct Convolution {
   // Whether each channel's mean and maximum over a window go on to the dense layers.
   bool is_pooled = false;
 
-  size_t channel_count() const { return layer.weights.rows(); }
+  size_t channel_count() const { return layer.bias.size(); }
   Grid OutputGrid(Grid input) const;
 
   void Apply(MatrixView inputs, Grid grid, Matrix& outputs) const;

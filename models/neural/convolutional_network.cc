@@ -65,4 +65,9 @@ Matrix ConvolutionalNetwork::Apply(MatrixView windows) const {
   return dense.Apply(pooled);
 }
 
+void ConvolutionalNetwork::Freeze() {
+  for (Convolution& convolution : convolutions) convolution.layer.Freeze();
+  dense.Freeze();
+}
+
 }  // namespace akin

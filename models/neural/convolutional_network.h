@@ -21,6 +21,8 @@ struct ConvolutionalNetwork {
   // each convolution's output in `outputs`.
   Matrix Pooled(MatrixView windows, std::vector<Matrix>& outputs) const;
   Matrix Apply(MatrixView windows) const;
+  // See Layer.
+  void Freeze();
 };
 
 // The same values as a batch with one channel.

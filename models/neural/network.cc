@@ -7,13 +7,42 @@
 #include "models/math/kernels.h"
 
 namespace akin {
+namespace {
+
+AKIN_VECTOR_LOOPS void Repeat(std::span<const float> row, std::span<float> rows) {
+  for (float* to = rows.data(); to < rows.data() + rows.size(); to += row.size()) {
+#pragma omp simd
+    for (size_t c = 0; c < row.size(); ++c) to[c] = row[c];
+  }
+}
+
+AKIN_VECTOR_LOOPS void Rectify(std::span<float> values) {
+  for (float& value : values) value = value < 0 ? 0 : value;
+}
+
+}  // namespace
 
 void Layer::Apply(MatrixView inputs, Matrix& outputs) const {
-  Multiply(Plain(inputs), Transposed(weights), outputs);
-  AddToRows(bias, 1, outputs);
-  if (activation == Activation::kSigmoid) Sigmoid(outputs.values());
-  if (activation != Activation::kRelu) return;
-  for (float& value : outputs.values()) value = std::max(value, 0.0F);
+  outputs.Resize(inputs.rows, bias.size());
+  Apply(inputs, outputs.values());
+}
+
+void Layer::Apply(MatrixView inputs, std::span<float> outputs) const {
+  Repeat(bias, outputs);
+  if (frozen_weights) {
+    thread_local FixedRows fixed;
+    fixed.Assign(inputs);
+    AddProduct(fixed, *frozen_weights, outputs);
+  } else {
+    AddProduct(Plain(inputs), Transposed(weights), 1, outputs);
+  }
+  if (activation == Activation::kSigmoid) Sigmoid(outputs);
+  if (activation == Activation::kRelu) Rectify(outputs);
+}
+
+void Layer::Freeze() {
+  frozen_weights.emplace(weights);
+  weights = Matrix(0, weights.cols());
 }
 
 absl::StatusOr<Layer> Layer::FromProto(const v1::Network::Layer& proto, size_t input_count) {
@@ -58,6 +87,10 @@ Matrix Network::Apply(MatrixView inputs) const {
     inputs = current;
   }
   return current;
+}
+
+void Network::Freeze() {
+  for (Layer& layer : layers) layer.Freeze();
 }
 
 void Softmax(std::span<float> logits) {

@@ -1,7 +1,6 @@
 #include <sys/inotify.h>
 #include <unistd.h>
 
-#include "models/audio/flac_frames.h"
 #include "models/audio/resampler.h"
 #include "tests/support/hearing.h"
 #include "tests/support/programs.h"
@@ -136,50 +135,27 @@ TEST_F(AudioTest, AnUploadCannotMakeItOpenAnotherFile) {
   std::filesystem::current_path("/");
 }
 
-TEST_F(AudioTest, HalvingTheRateGivesFfmpegsSamples) {
-  for (const size_t size : {20'000, 20'001}) {
-    Samples noise = Noise(1, 1, 44100);
-    noise.resize(size);
-    const std::string bytes =
-        Contents(Ffmpeg({"-i", folder_.Write("in.wav", Wav({noise}, 44100)), "-ar", "22050", "-f",
-                         "f32le", folder_ / "out.raw"}));
-    const Samples halved = Resample(noise, 44100, 22050);
-    ASSERT_EQ(halved.size(), bytes.size() / sizeof(float));
-    for (size_t i = 0; i < halved.size(); ++i) {
-      ASSERT_NEAR(halved[i], reinterpret_cast<const float*>(bytes.data())[i], 1e-6) << i;
-    }
-  }
-}
+TEST_F(AudioTest, ResamplingGivesFfmpegsSamples) {
+  for (const auto& [from_hz, to_hz] : std::vector<std::pair<int, int>>{
+           {44100, 22050}, {48000, 22050}, {88200, 22050}, {96000, 22050}, {22050, 16000}}) {
+    for (const size_t size : {20'000, 20'001, 20'002}) {
+      SCOPED_TRACE(absl::StrCat(size, " samples at ", from_hz, " Hz"));
+      Samples noise = Noise(1, 1, from_hz);
+      noise.resize(size);
+      const std::string bytes =
+          Contents(Ffmpeg({"-i", folder_.Write("in.wav", Wav({noise}, from_hz)), "-ar",
+                           absl::StrCat(to_hz), "-f", "f32le", folder_ / "out.raw"}));
+      const Samples ours = Resample(noise, from_hz, to_hz);
+      ASSERT_EQ(ours.size(), bytes.size() / sizeof(float));
+      for (size_t i = 0; i < ours.size(); ++i)
+        ASSERT_NEAR(ours[i], reinterpret_cast<const float*>(bytes.data())[i], 1e-6) << i;
 
-TEST_F(AudioTest, FlacFramesAreThoseThatFfmpegFinds) {
-  const std::string wav = folder_.Write("long.wav", Wav({Music(Style::kPiano, 1, 70.3)}));
-  const auto finds_frames = [](const std::string& path) {
-    const UniqueFd file = Must(OpenForReading(path));
-    const auto demuxer = Must(Demuxer::Open(file.get(), NeverCancelled));
-    return FlacFrames::Find(file.get(), *demuxer, *demuxer->Next(), [](auto) { return true; })
-        .has_value();
-  };
-  for (const Arguments& options : {Arguments{"-sample_fmt", "s16", "-ar", "44100", "-ac", "2"},
-                                   Arguments{"-frame_size", "500", "-ar", "11025"}}) {
-    Arguments command = {"-i", wav, folder_ / "plain.flac"};
-    command.insert(command.end() - 1, options.begin(), options.end());
-    const std::string plain = Ffmpeg(command);
-    const std::string bytes = Contents(plain);
-    // Without the size of the largest frame, the file goes to FFmpeg's parser.
-    const std::string vague =
-        folder_.Write("vague.flac", std::string(bytes).replace(15, 3, 3, '\0'));
-    ASSERT_TRUE(finds_frames(plain));
-    ASSERT_FALSE(finds_frames(vague));
-    const Recording ours = Must(DecodeFile(plain));
-    const Recording theirs = Must(DecodeFile(vague));
-    EXPECT_EQ(ours.info.audio_hash, theirs.info.audio_hash);
-    EXPECT_EQ(ours.info.duration_seconds, theirs.info.duration_seconds);
-    EXPECT_TRUE(ours.sound.excerpts == theirs.sound.excerpts);
-    for (const std::string& irregular :
-         {bytes.substr(0, bytes.size() - 9), bytes + "TAG" + std::string(125, ' '), bytes + bytes,
-          std::string(bytes).erase(bytes.size() / 2, 50'000)}) {
-      EXPECT_FALSE(finds_frames(folder_.Write("irregular.flac", irregular)));
-      EXPECT_TRUE(DecodeFile(folder_ / "irregular.flac").ok());
+      Resampler resampler = Must(Resampler::Create(from_hz, to_hz));
+      Samples piece_by_piece;
+      for (size_t at = 0, length = 1; at < size; at += length++)
+        resampler.Push(std::span(noise).subspan(at, std::min(length, size - at)), piece_by_piece);
+      resampler.Finish(piece_by_piece);
+      EXPECT_TRUE(piece_by_piece == ours);
     }
   }
 }
@@ -190,10 +166,10 @@ TEST_F(AudioTest, ARateThatCannotBeResampledIsRefused) {
 }
 
 TEST_F(AudioTest, AResamplerRemembersNothingOfTheOneBefore) {
-  const Samples first = Resample(music_, 22050, 16000);
+  const Samples first = Resample(music_, 22050, 12000);
   Samples unfinished;
-  Must(Resampler::Create(22050, 16000)).Push(Noise(1, 0.77), unfinished);
-  EXPECT_EQ(Resample(music_, 22050, 16000), first);
+  Must(Resampler::Create(22050, 12000)).Push(Noise(1, 0.77), unfinished);
+  EXPECT_EQ(Resample(music_, 22050, 12000), first);
 }
 
 TEST_F(AudioTest, CancellingStopsTheWork) {

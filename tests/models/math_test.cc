@@ -3,14 +3,18 @@
 #include <hwy/targets.h>
 
 #include <cmath>
+#include <complex>
+#include <map>
 #include <numbers>
 #include <numeric>
 
 #include "models/audio/sound.h"
 #include "models/features/mel.h"
 #include "models/features/whitening.h"
+#include "models/math/banded_matrix.h"
 #include "models/math/byte_distances.h"
 #include "models/math/fft.h"
+#include "models/math/fixed_point.h"
 #include "models/math/half.h"
 #include "models/math/kernels.h"
 #include "models/math/products.h"
@@ -149,13 +153,82 @@ TEST(MatrixTest, EigensProductMatchesPlainLoopsInEveryLayout) {
   }
 }
 
-TEST(FftTest, MatchesTheDefinition) {
-  const Samples x = Noise(1, 64, 1);
-  AlignedVector<float> samples(x.begin(), x.end());
-  AlignedVector<Complex> bins(33);
-  RealFft(64, samples, bins);
-  for (size_t bin = 0; bin < bins.size(); ++bin) {
-    EXPECT_LT(std::abs(std::complex<double>(bins[bin]) - PlainFourier(x, bin)), 1e-5) << bin;
+TEST(FftTest, MatchesTheDefinitionAtEverySizeOnEveryInstructionSet) {
+  for (size_t size = 8; size <= 131'072; size *= 2) {
+    const Samples x = Noise(size, size, 1);
+    const std::vector<float> window = HannWindow(size);
+    Samples windowed = x;
+    MultiplyBy(window, windowed);
+    Random random(size);
+    std::map<size_t, std::complex<double>> expected;
+    for (const size_t bin : {size_t{0}, size_t{1}, size / 4, size / 2, size - 1, random.Below(size),
+                             random.Below(size), random.Below(size)})
+      expected[bin] = PlainFourier(windowed, bin);
+    OnEveryTarget([&] {
+      ComplexNumbers bins(size);
+      RealFft(x, bins, window);
+      CompleteSpectrum(size, bins);
+      for (const auto& [bin, value] : expected) {
+        ASSERT_LT(std::abs(std::complex<double>(bins.real[bin], bins.imaginary[bin]) - value),
+                  1e-6 * std::sqrt(size))
+            << bin << " of " << size;
+      }
+      ComplexNumbers back(size);
+      InverseFft(size, bins, back);
+      for (size_t i = 0; i < size; ++i) {
+        ASSERT_LT(std::hypot(back.real[i] / size - windowed[i], back.imaginary[i] / size), 1e-6)
+            << i << " of " << size;
+      }
+    });
+  }
+}
+
+TEST(BandedMatrixTest, MultipliesAsADenseOneOnEveryInstructionSet) {
+  Random random(1);
+  for (const size_t cols : {1, 16, 37}) {
+    Matrix dense(2 * cols + 20, cols);
+    std::vector<BandedMatrix::Column> columns(cols);
+    for (size_t col = 0; col < cols; ++col) {
+      columns[col] = {2 * col + random.Below(5), std::vector<float>(random.Below(15))};
+      random.FillNormal(1, columns[col].weights);
+      for (size_t i = 0; i < columns[col].weights.size(); ++i)
+        dense(columns[col].first_row + i, col) = columns[col].weights[i];
+    }
+    const Matrix inputs = RandomMatrix(23, dense.rows(), cols);
+    const Matrix expected = Multiply(Plain(inputs), Plain(dense));
+    OnEveryTarget([&] {
+      std::vector<float> product(expected.values().size());
+      BandedMatrix(columns).Apply(inputs, product);
+      for (size_t i = 0; i < product.size(); ++i)
+        ASSERT_NEAR(product[i], expected.values()[i], 1e-5) << i;
+    });
+  }
+}
+
+TEST(FixedPointTest, AProductIsCloseToThatInFloatsOnEveryInstructionSet) {
+  for (const auto [rows, size, cols] :
+       std::vector<std::array<size_t, 3>>{{1, 1, 1}, {15, 25, 16}, {9, 7, 100}, {23, 1383, 47}}) {
+    Matrix a = RandomMatrix(rows, size, 1);
+    Matrix b = RandomMatrix(cols, size, 2);
+    // Neither a vector's level nor its shape matters, and the largest sum there can be fits.
+    Scale(1e-6F, a.row(0));
+    std::ranges::fill(a.row(rows / 2), 0);
+    std::ranges::fill(a.row(rows - 1), -3e5F);
+    std::ranges::fill(b.row(0), -2);
+    const Matrix expected = Multiply(Plain(a), Transposed(b));
+    OnEveryTarget([&, rows = rows, cols = cols] {
+      Matrix sums = expected;
+      AddProduct(FixedRows(a), FixedColumns(b), sums.values());
+      for (size_t i = 0; i < rows * cols; ++i) {
+        const auto x = a.row(i / cols);
+        const auto y = b.row(i % cols);
+        // Equal values are all rounded the same way.
+        const float share = i / cols == rows - 1 && i % cols == 0 ? 2e-3F : 1e-4F;
+        ASSERT_NEAR(sums.values()[i], 2 * expected.values()[i],
+                    share * std::sqrt(Dot(x, x) * Dot(y, y)))
+            << i;
+      }
+    });
   }
 }
 

@@ -40,7 +40,7 @@ absl::Status HearPiece(const fs::path& path, const MelSpectrogram& mel, bool is_
   features.set_artist(FoldArtist(audio.info.tags[kArtist].text));
   features.set_seconds(static_cast<double>(audio.samples.size()) / kSampleRateHz);
   const auto add_view = [&](std::span<const float> samples) {
-    WriteTensor(mel.LinearBands(mel.Magnitudes(samples)), Precision::kHalf,
+    WriteTensor(mel.LinearBands(samples), Precision::kHalf,
                 *features.add_clips()->mutable_frames());
   };
   add_view(audio.samples);

@@ -23,7 +23,7 @@ constexpr double kSegmentSamples = 10 * kSampleRateHz;
 // Of each stretch of about ten seconds, at half overlap. `spectra` are those of `sound`.
 std::vector<TrackStatistics> SegmentStatistics(const Sound& sound, Spectra& spectra,
                                                const Scattering& scattering) {
-  const Spectra::FourierFrames& fourier = spectra.StandardFourier();
+  const Spectra::FourierFrames fourier = spectra.StandardFourier();
   std::vector<TrackStatistics> segments;
   for (size_t e = 0; e < sound.excerpts.size(); ++e) {
     const double share = std::min(1.0, kSegmentSamples / sound.excerpts[e].size());

@@ -79,14 +79,17 @@ absl::Status DrawFilters(const FiltersJob& job) {
     return InvalidArgument(job.model.string(), " holds no mcrbm model");
   v1::Model model;
   AKIN_RETURN_IF_ERROR(Unseal(files.at(Role::kMcRbm), model));
-  AKIN_ASSIGN_OR_RETURN(const McRbmExtractor extractor, McRbmExtractor::FromProto(model.mcrbm()));
+  const v1::McRbmModel& proto = model.mcrbm();
+  AKIN_RETURN_IF_ERROR(McRbmExtractor::FromProto(proto).status());
+  const size_t bands = proto.mel().band_count();
+  AKIN_ASSIGN_OR_RETURN(const Whitening whitening,
+                        Whitening::FromProto(proto.whitening(), proto.block_frames() * bands));
+  AKIN_ASSIGN_OR_RETURN(const McRbm machine,
+                        McRbm::FromProto(proto.weights(), whitening.projection.rows()));
   AKIN_RETURN_IF_ERROR(CreateFolders(job.output_folder));
-  const size_t bands = extractor.mel().settings().band_count;
-  const McRbm& machine = extractor.machine();
-  AKIN_RETURN_IF_ERROR(DrawSheet(Unwhitened(machine.factor_filters, extractor.whitening()), bands,
-                                 job, "covariance-filters.png"));
-  return DrawSheet(Unwhitened(machine.mean_filters, extractor.whitening()), bands, job,
-                   "mean-filters.png");
+  AKIN_RETURN_IF_ERROR(DrawSheet(Unwhitened(machine.factor_filters, whitening), bands, job,
+                                 "covariance-filters.png"));
+  return DrawSheet(Unwhitened(machine.mean_filters, whitening), bands, job, "mean-filters.png");
 }
 
 }  // namespace akin
