@@ -12,13 +12,38 @@ namespace {
 
 constexpr size_t kMaxDimensions = 32'768;
 
+[[gnu::always_inline]] inline int NearestCode(float steps) {
+  steps += 0.5F;
+  return static_cast<int>(steps < 0 ? 0 : steps > 255 ? 255 : steps);
+}
+
 AKIN_VECTOR_LOOPS void Quantise(const float* values, std::span<const float> origin, float step,
                                 uint8_t* code) {
 #pragma omp simd
+  for (size_t d = 0; d < origin.size(); ++d) code[d] = NearestCode((values[d] - origin[d]) / step);
+}
+
+AKIN_VECTOR_LOOPS float SumShifts(const float* values, std::span<const float> origin, float step,
+                                  const float* mean_code) {
+  float shift = 0;
+#pragma omp simd reduction(+ : shift)
   for (size_t d = 0; d < origin.size(); ++d) {
-    const float steps = (values[d] - origin[d]) / step + 0.5F;
-    code[d] = static_cast<uint8_t>(static_cast<int>(steps < 0 ? 0 : steps > 255 ? 255 : steps));
+    const float exact = (values[d] - origin[d]) / step;
+    const auto code = static_cast<float>(NearestCode(exact));
+    shift += (exact - code) * (exact + code - 2 * mean_code[d]);
   }
+  return shift;
+}
+
+AKIN_VECTOR_LOOPS double SumGaps(Metric metric, std::span<const float> a,
+                                 std::span<const float> b) {
+  double sum = 0;
+#pragma omp simd reduction(+ : sum)
+  for (size_t d = 0; d < a.size(); ++d) {
+    const double gap = static_cast<double>(a[d]) - b[d];
+    sum += metric == Metric::kL1 ? std::abs(gap) : gap * gap / 2;
+  }
+  return sum;
 }
 
 AKIN_VECTOR_LOOPS void ScoreAll(HubCorrection correction, const uint32_t* distances,
@@ -91,12 +116,7 @@ uint32_t DescriptorSpace::CodeDistance(CodeView a, CodeView b) const {
 }
 
 float DescriptorSpace::ExactDistance(std::span<const float> a, std::span<const float> b) const {
-  double sum = 0;
-#pragma omp simd reduction(+ : sum)
-  for (size_t d = 0; d < a.size(); ++d) {
-    const double gap = static_cast<double>(a[d]) - b[d];
-    sum += metric_ == Metric::kL1 ? std::abs(gap) : gap * gap / 2;
-  }
+  const double sum = SumGaps(metric_, a, b);
   // A caller's own descriptor may hold any finite values.
   return static_cast<float>(std::min(sum / unit(), 1e15));
 }
@@ -104,13 +124,7 @@ float DescriptorSpace::ExactDistance(std::span<const float> a, std::span<const f
 float DescriptorSpace::RoundingShift(std::span<const float> descriptor,
                                      std::span<const float> mean_code) const {
   if (metric_ == Metric::kL1) return 0;
-  const Code code = Encode(descriptor);
-  float shift = 0;
-#pragma omp simd reduction(+ : shift)
-  for (size_t d = 0; d < descriptor.size(); ++d) {
-    const float exact = (descriptor[d] - origin_[d]) / step_;
-    shift += (exact - code[d]) * (exact + code[d] - 2 * mean_code[d]);
-  }
+  const float shift = SumShifts(descriptor.data(), origin_, step_, mean_code.data());
   return std::isfinite(shift) ? shift : 0;
 }
 

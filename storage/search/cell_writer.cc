@@ -11,11 +11,11 @@ namespace akin {
 namespace {
 
 constexpr size_t kSpillBytes = 4 << 20;
-constexpr size_t kExamplesPerCentre = 32;
+constexpr size_t kExamplesPerCentre = 16;
 
 // A search reads every centre and a few cells, which this balances.
 size_t CellCountFor(size_t rows) {
-  return std::min(static_cast<size_t>(2 * std::sqrt(rows)), rows);
+  return std::min(static_cast<size_t>(4 * std::sqrt(rows)), rows);
 }
 
 }  // namespace

@@ -1,33 +1,32 @@
 #include "storage/search/index_scan.h"
 
 #include <algorithm>
+#include <cfloat>
+#include <numeric>
 #include <tuple>
 
-#include "models/math/kernels.h"
 #include "storage/search/hub_statistics.h"
+#include "storage/search/lowest_first.h"
 
 namespace akin {
 namespace {
 
 constexpr size_t kPagesBetweenPolls = 256;
+// Of a cell. The kernels fetch the rest ahead of their work.
+constexpr size_t kLeadBytes = 4096;
+constexpr size_t kRowsConsideredAtOnce = 4096;
 
 // A search of cells ends when it has scored this many rows, and kPatience times as many again as it
 // took to reach the last that gained a place. So it looks further where the library is less
 // clustered.
-constexpr size_t kLeastRowsScored = 4000;
+constexpr size_t kLeastRowsScored = 2000;
 constexpr size_t kPatience = 3;
 // The best under a filter, or for several seeds, lie further from where the cells are judged.
-constexpr size_t kLeastRowsScoredAfar = 12'000;
+constexpr size_t kLeastRowsScoredAfar = 8000;
 
 // Always of a whole page, so that a score does not depend on which loop's tail a row falls in.
 using PageScores = std::array<float, kRowsPerPage>;
 using PageSpreads = std::array<DistanceSpread, kRowsPerPage>;
-
-AKIN_VECTOR_LOOPS bool AnyAtMost(const PageScores& scores, float bound) {
-  int count = 0;
-  for (const float score : scores) count += static_cast<int>(score <= bound);
-  return count > 0;
-}
 
 // One request's best tracks so far.
 class Ranking {
@@ -57,30 +56,21 @@ class Ranking {
     });
   }
 
-  // Whether any of a page's first rows gains a place. `track_at` gives nothing for one that is
-  // gone.
-  template <typename TrackAt>
-  bool Consider(const uint32_t* distances, const PageSpreads& spreads, size_t row_count,
-                const TrackAt& track_at) {
-    const PageScores scores = Score(distances, spreads);
-    if (request_.count == 0 || !AnyAtMost(scores, Bound())) return false;
-    contenders_.clear();
-    for (size_t row = 0; row < row_count; ++row) {
-      if (scores[row] <= Bound()) contenders_.emplace_back(scores[row], row);
+  // Lets some rows compete for a place, the best first, so that the facets of few are looked at.
+  // `match_at` gives nothing for one that is gone. Returns how many rows reach to the last that
+  // gains a place.
+  template <typename MatchAt>
+  size_t Consider(std::span<float> scores, const MatchAt& match_at) {
+    size_t reach = 0;
+    for (LowestFirst rows(scores); request_.count > 0 && rows.lowest() <= Bound();) {
+      const float score = rows.lowest();
+      const size_t row = rows.Take();
+      std::optional<Match> match = match_at(row, score);
+      if (!match || !request_.accept(match->track)) continue;
+      Keep(*std::move(match));
+      reach = std::max(reach, row + 1);
     }
-    // Unless a filter refuses most, the best go first, so that the facets of few are looked at.
-    if (has_gained_ && contenders_.size() > request_.count)
-      std::ranges::nth_element(contenders_,
-                               contenders_.begin() + static_cast<ptrdiff_t>(request_.count));
-    has_gained_ = false;
-    for (const auto& [score, row] : contenders_) {
-      if (score > Bound()) continue;
-      const auto track = track_at(row);
-      if (!track || !request_.accept(*track)) continue;
-      Keep({*track, score, 0, spreads[row]});
-      has_gained_ = true;
-    }
-    return has_gained_;
+    return reach;
   }
 
   ScanAnswer Finish() {
@@ -89,7 +79,7 @@ class Ranking {
   }
 
  private:
-  float Bound() const { return is_full() ? best_.front().score : INFINITY; }
+  float Bound() const { return is_full() ? best_.front().score : FLT_MAX; }
 
   void Keep(Match match) {
     best_.push_back(std::move(match));
@@ -104,9 +94,6 @@ class Ranking {
   std::vector<uint8_t> codes_;
   std::vector<DistanceSpread> spreads_;
   std::vector<Match> best_;  // A heap with the worst in front.
-  std::vector<std::pair<float, size_t>> contenders_;
-  // On the last page that had contenders.
-  bool has_gained_ = true;
 };
 
 // One request's way through the cells. It gathers their rows into pages.
@@ -126,76 +113,90 @@ class CellSearch {
     const SearchRequest& request = ranking_.request();
     const bool is_afar = request.among != nullptr || ranking_.probes().count > 1;
     const size_t least_rows = is_afar ? kLeastRowsScoredAfar : kLeastRowsScored;
-    std::vector<std::pair<float, uint32_t>> waiting = ScoreCells();
-    std::ranges::make_heap(waiting, std::greater());
-    for (; !waiting.empty(); waiting.pop_back()) {
-      if (ranking_.is_full() && scored_ >= least_rows + kPatience * scored_at_last_gain_) break;
-      if (waiting.size() % kPagesBetweenPolls == 0 && request.is_cancelled()) return;
-      std::ranges::pop_heap(waiting, std::greater());
-      const uint32_t cell = waiting.back().second;
+    const auto may_be_enough = [&] {
+      return considered_ + rows_.size() >= least_rows + kPatience * considered_at_last_gain_;
+    };
+    std::vector<float> cell_scores = ScoreCells();
+    LowestFirst waiting(cell_scores);
+    for (size_t taken = 1; waiting.lowest() < INFINITY; ++taken) {
+      if (taken % kPagesBetweenPolls == 0 && request.is_cancelled()) return;
+      const size_t cell = waiting.Take();
       if (request.among == nullptr) {
         TakeAll(cells_.starts[cell], cells_.starts[cell + 1]);
       } else {
         TakeAmong(*request.among, cells_.starts[cell], cells_.starts[cell + 1]);
       }
+      if (rows_.size() < kRowsConsideredAtOnce && !may_be_enough()) continue;
+      Consider();
+      if (ranking_.is_full() && may_be_enough()) return;
     }
-    ScoreGathered();
+    Consider();
   }
 
  private:
-  std::vector<std::pair<float, uint32_t>> ScoreCells() {
-    std::vector<std::pair<float, uint32_t>> scored(cells_.centres.count);
-    for (size_t first = 0; first < scored.size(); first += kRowsPerPage) {
-      const size_t end = std::min(first + kRowsPerPage, scored.size());
-      space_.CodeDistances(ranking_.probes(), cells_.centres.Rows(first, end), distances_.data(),
-                           kRowsPerPage);
-      std::copy_n(&cells_.centre_spreads[first], end - first, spreads_.begin());
-      const PageScores scores = ranking_.Score(distances_.data(), spreads_);
-      for (size_t cell = first; cell < end; ++cell) scored[cell] = {scores[cell - first], cell};
+  // Appends to `scores_`, for up to a page.
+  void Score(ByteRows codes, std::span<const DistanceSpread> spreads) {
+    Prefetch(spreads);
+    space_.CodeDistances(ranking_.probes(), codes, distances_.data(), kRowsPerPage);
+    std::ranges::copy(spreads, spreads_.begin());
+    const PageScores scores = ranking_.Score(distances_.data(), spreads_);
+    scores_.insert(scores_.end(), scores.begin(), scores.begin() + std::ssize(spreads));
+  }
+
+  std::vector<float> ScoreCells() {
+    for (size_t first = 0; first < cells_.centres.count; first += kRowsPerPage) {
+      const size_t end = std::min(first + kRowsPerPage, cells_.centres.count);
+      Score(cells_.centres.Rows(first, end), cells_.centre_spreads.subspan(first, end - first));
     }
-    return scored;
+    return std::exchange(scores_, {});
   }
 
   void TakeAll(size_t begin, size_t end) {
+    const ByteRows codes = cells_.codes.Rows(begin, end);
+    Prefetch(std::span(codes.data, std::min(kLeadBytes, codes.count * codes.row_bytes)));
+    rows_.resize(rows_.size() + codes.count);
+    std::iota(rows_.end() - static_cast<ptrdiff_t>(codes.count), rows_.end(), begin);
     for (size_t first = begin; first < end; first += kRowsPerPage) {
-      const ByteRows codes = cells_.codes.Rows(first, std::min(first + kRowsPerPage, end));
-      std::copy_n(&cells_.spreads[first], codes.count, spreads_.begin());
-      Score(codes, [&](size_t place) { return first + place; });
+      const size_t count = std::min(kRowsPerPage, end - first);
+      Score(cells_.codes.Rows(first, first + count), cells_.spreads.subspan(first, count));
     }
   }
 
   void TakeAmong(const RowMask& among, size_t begin, size_t end) {
     for (size_t row = begin; (row = among.Next(row, end)) < end; ++row) {
       __builtin_prefetch(&cells_.spreads[row]);
-      for (size_t at = 0; at < space_.code_bytes(); at += 64)
-        __builtin_prefetch(&cells_.codes.row(row)[at]);
-      gathered_.push_back(row);
-      if (gathered_.size() == kRowsPerPage) ScoreGathered();
+      Prefetch(cells_.codes.row(row));
+      rows_.push_back(row);
+      if (rows_.size() - scores_.size() == kRowsPerPage) ScoreScattered();
     }
   }
 
-  void ScoreGathered() {
-    if (gathered_.empty()) return;
+  // The rows that have no score yet.
+  void ScoreScattered() {
+    const std::span<const uint32_t> rows = std::span(rows_).subspan(scores_.size());
+    if (rows.empty()) return;
     const size_t width = space_.code_bytes();
     gathered_codes_.resize(kRowsPerPage * width);
-    for (size_t place = 0; place < gathered_.size(); ++place) {
-      std::ranges::copy(cells_.codes.row(gathered_[place]), &gathered_codes_[place * width]);
-      spreads_[place] = cells_.spreads[gathered_[place]];
+    PageSpreads spreads;
+    for (size_t place = 0; place < rows.size(); ++place) {
+      std::ranges::copy(cells_.codes.row(rows[place]), &gathered_codes_[place * width]);
+      spreads[place] = cells_.spreads[rows[place]];
     }
-    Score({gathered_codes_.data(), gathered_.size(), width},
-          [&](size_t place) { return gathered_[place]; });
-    gathered_.clear();
+    Score({gathered_codes_.data(), rows.size(), width}, std::span(spreads).first(rows.size()));
   }
 
-  void Score(ByteRows codes, const auto& row_at) {
-    space_.CodeDistances(ranking_.probes(), codes, distances_.data(), kRowsPerPage);
-    scored_ += codes.count;
-    const auto track_at = [&](size_t place) {
-      const size_t row = row_at(place);
-      return outdated_.Has(row) ? std::nullopt : std::optional(cells_.facets.At(row));
-    };
-    if (ranking_.Consider(distances_.data(), spreads_, codes.count, track_at))
-      scored_at_last_gain_ = scored_;
+  void Consider() {
+    ScoreScattered();
+    const size_t reach = ranking_.Consider(scores_, [&](size_t place, float score) {
+      const size_t row = rows_[place];
+      return outdated_.Has(row)
+                 ? std::nullopt
+                 : std::optional(Match{cells_.facets.At(row), score, 0, cells_.spreads[row]});
+    });
+    if (reach > 0) considered_at_last_gain_ = considered_ + reach;
+    considered_ += rows_.size();
+    rows_.clear();
+    scores_.clear();
   }
 
   const DescriptorSpace& space_;
@@ -204,10 +205,12 @@ class CellSearch {
   Ranking& ranking_;
   std::vector<uint32_t> distances_;
   PageSpreads spreads_;
-  std::vector<size_t> gathered_;
   AlignedVector<uint8_t> gathered_codes_;
-  size_t scored_ = 0;
-  size_t scored_at_last_gain_ = 0;
+  // Those that wait to be considered, and the scores of the first of them.
+  std::vector<uint32_t> rows_;
+  std::vector<float> scores_;
+  size_t considered_ = 0;
+  size_t considered_at_last_gain_ = 0;
 };
 
 void ScanPages(const DescriptorSpace& space, const IndexVersion& index,
@@ -223,13 +226,14 @@ void ScanPages(const DescriptorSpace& space, const IndexVersion& index,
     if ((number + 1) % kPagesBetweenPolls == 0 && std::ranges::all_of(rankings, is_cancelled))
       return;
     const IndexPage& page = index.pages[number];
-    for (size_t row = 0; row < kRowsPerPage; row += 8)
-      __builtin_prefetch(&page.statistics->spreads[row]);
+    Prefetch(std::span(page.statistics->spreads));
     space.CodeDistances(probes, index.CodesOn(number), distances.data(), kRowsPerPage);
     const uint32_t* own_distances = distances.data();
     for (Ranking& ranking : rankings) {
-      ranking.Consider(own_distances, page.statistics->spreads, index.RowsOn(number),
-                       [&](size_t row) { return &(*page.tracks)[row]; });
+      PageScores scores = ranking.Score(own_distances, page.statistics->spreads);
+      ranking.Consider(std::span(scores).first(index.RowsOn(number)), [&](size_t row, float score) {
+        return std::optional(Match{(*page.tracks)[row], score, 0, page.statistics->spreads[row]});
+      });
       own_distances += ranking.probes().count * kRowsPerPage;
     }
   }

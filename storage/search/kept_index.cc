@@ -9,7 +9,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // Raise it with any change to what an index saves, or to how facets and search texts are made.
-constexpr int kIndexLayout = 3;
+constexpr int kIndexLayout = 4;
 constexpr size_t kTracksPerUnsaved = 128;
 // An index of a smaller library that nobody uses is quickly built when somebody does.
 constexpr size_t kSavedUnwantedFactor = 10;

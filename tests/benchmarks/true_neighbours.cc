@@ -66,13 +66,18 @@ Search RowIndex::Among(const Passes& passes) const {
     const auto fetch = [&](TrackId id) {
       return std::vector(descriptors_.row(id - 1).begin(), descriptors_.row(id - 1).end());
     };
+    TrackLookup lookup{fetch};
+    lookup.prepare = [&](std::span<const TrackId> ids) {
+      for (const TrackId id : ids) Prefetch(descriptors_.row(id - 1));
+      return absl::OkStatus();
+    };
     const SearchRequest request{
         {{fetch(seed), MadeUpRecording(seed)}}, {}, 10, [&](const Facets& track) {
           return track.id != seed && passes(track.id);
         }};
     std::vector<TrackId> ids;
     for (const Match& match :
-         Must(RankNeighbours(static_cast<const DescriptorIndex&>(*index_), request, {fetch})))
+         Must(RankNeighbours(static_cast<const DescriptorIndex&>(*index_), request, lookup)))
       ids.push_back(match.track.id);
     return ids;
   };
