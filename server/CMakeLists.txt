@@ -13,3 +13,8 @@ akin_folder(server/edge USES common/http server/decoder server/ingest server/que
                     nlohmann_json::nlohmann_json PkgConfig::prometheus spdlog::spdlog)
 akin_folder(server PROGRAM akin-server USES server/edge PUBLIC CLI11::CLI11)
 add_dependencies(akin-server akin-decoder)
+
+# Sanitizers bring their own allocator.
+if(NOT AKIN_SANITIZE)
+  target_link_libraries(akin-server PRIVATE PkgConfig::jemalloc)
+endif()

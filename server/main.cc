@@ -85,6 +85,11 @@ void AddFlags(CLI::App& app, ServerOptions& options) {
 }  // namespace
 }  // namespace akin
 
+// For jemalloc. It keeps freed memory for the next call, and gives it back within two seconds;
+// glibc would keep up to its limit for each of many threads.
+extern "C" const char* const malloc_conf =  // NOLINT(readability-identifier-naming)
+    "background_thread:true,max_background_threads:1,dirty_decay_ms:2000,oversize_threshold:0";
+
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   akin::ServerOptions options;
   options.database = akin::OwnFolder("XDG_DATA_HOME", ".local/share") / "library.db";

@@ -7,7 +7,6 @@
 
 #include <csignal>
 
-#include "common/memory.h"
 #include "common/text.h"
 #include "server/edge/grpc_port.h"
 #include "server/edge/http_port.h"
@@ -35,7 +34,6 @@ sigset_t PrepareProcess() {
     files.rlim_cur = files.rlim_max;
     setrlimit(RLIMIT_NOFILE, &files);
   }
-  KeepFreedMemory();
   spdlog::set_default_logger(spdlog::stderr_color_mt("akin"));
   spdlog::set_pattern("%Y-%m-%d %T %^%l%$ %v");
   // gRPC's tracing can quote metadata, and so tokens.

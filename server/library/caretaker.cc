@@ -1,6 +1,5 @@
 #include "server/library/caretaker.h"
 
-#include <malloc.h>
 #include <spdlog/spdlog.h>
 
 namespace akin {
@@ -33,7 +32,6 @@ void Caretaker::Run() const {
     if (std::exchange(told, status) != status && !status.ok() && !absl::IsCancelled(status) &&
         !absl::IsUnavailable(status))
       spdlog::error("upkeep: {}", std::string(status.message()));
-    if (quiet_rounds == kRoundsUntilQuiet) malloc_trim(0);
   } while (!stop_.WaitForNotificationWithTimeout(kRoundTime));
 }
 
