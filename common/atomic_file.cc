@@ -6,12 +6,12 @@
 #include <algorithm>
 #include <cerrno>
 #include <csignal>
-#include <random>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/strip.h"
 #include "common/files.h"
+#include "common/tokens.h"
 
 namespace akin {
 namespace {
@@ -23,8 +23,7 @@ constexpr char kPartialPrefix[] = ".akin-partial-";
 fs::path FolderOf(const fs::path& file) { return file.parent_path() / "."; }
 
 fs::path NewPartialName(const fs::path& target) {
-  std::random_device random;
-  return FolderOf(target) / absl::StrCat(kPartialPrefix, random(), random());
+  return FolderOf(target) / absl::StrCat(kPartialPrefix, RandomHex(8));
 }
 
 // Release 0.2.0 wrote TARGET.partial-THREAD, and held no lock on it.

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdlib>
+#include <cstring>
 #include <memory>
 
 namespace akin {
@@ -35,6 +36,23 @@ absl::StatusOr<Address> AddressOf(int socket, int (*ask)(int, sockaddr*, socklen
   return Address{host.data(), std::atoi(port.data())};
 }
 
+constexpr size_t kMaxNoteBytes = 64;
+
+// A note, with room for one descriptor beside it.
+struct Envelope {
+  explicit Envelope(std::string& note) : payload{note.data(), note.size()} {
+    header.msg_iov = &payload;
+    header.msg_iovlen = 1;
+    header.msg_control = control;
+    header.msg_controllen = CMSG_LEN(sizeof(int));
+  }
+  Envelope(const Envelope&) = delete;
+
+  iovec payload;
+  alignas(cmsghdr) char control[CMSG_SPACE(sizeof(int))] = {};
+  msghdr header{};
+};
+
 }  // namespace
 
 absl::StatusOr<UniqueFd> ListenOn(Address& address) {
@@ -62,5 +80,27 @@ absl::StatusOr<UniqueFd> ConnectTo(const Address& address) {
 
 absl::StatusOr<Address> LocalAddressOf(int socket) { return AddressOf(socket, getsockname); }
 absl::StatusOr<Address> PeerAddressOf(int socket) { return AddressOf(socket, getpeername); }
+
+bool SendParcel(int socket, int fd, std::string note) {
+  Envelope envelope(note);
+  cmsghdr& rights = *CMSG_FIRSTHDR(&envelope.header);
+  rights.cmsg_level = SOL_SOCKET;
+  rights.cmsg_type = SCM_RIGHTS;
+  rights.cmsg_len = CMSG_LEN(sizeof fd);
+  std::memcpy(CMSG_DATA(&rights), &fd, sizeof fd);
+  return sendmsg(socket, &envelope.header, MSG_NOSIGNAL) == std::ssize(note);
+}
+
+std::optional<Parcel> ReceiveParcel(int socket) {
+  std::string note(kMaxNoteBytes, '\0');
+  Envelope envelope(note);
+  const ssize_t count = recvmsg(socket, &envelope.header, MSG_CMSG_CLOEXEC);
+  const cmsghdr* rights = CMSG_FIRSTHDR(&envelope.header);
+  if (count <= 0 || rights == nullptr || rights->cmsg_len != CMSG_LEN(sizeof(int)))
+    return std::nullopt;
+  int fd = -1;
+  std::memcpy(&fd, CMSG_DATA(rights), sizeof fd);
+  return Parcel{UniqueFd(fd), note.substr(0, count)};
+}
 
 }  // namespace akin

@@ -1,6 +1,9 @@
 #include "common/tokens.h"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include "absl/strings/escaping.h"
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
@@ -28,6 +31,12 @@ absl::StatusOr<std::vector<std::string>> ParseTokens(absl::string_view text,
 absl::StatusOr<std::vector<std::string>> ReadTokens(const std::filesystem::path& file) {
   AKIN_ASSIGN_OR_RETURN(const std::string text, ReadSecretFile(file));
   return ParseTokens(text, file);
+}
+
+std::string RandomHex(size_t byte_count) {
+  std::string bytes(byte_count, '\0');
+  if (getentropy(bytes.data(), bytes.size()) != 0) std::abort();
+  return absl::BytesToHexString(bytes);
 }
 
 }  // namespace akin

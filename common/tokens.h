@@ -14,4 +14,7 @@ absl::StatusOr<std::vector<std::string>> ParseTokens(absl::string_view text,
                                                      const std::string& source);
 absl::StatusOr<std::vector<std::string>> ReadTokens(const std::filesystem::path& file);
 
+// Of so many bytes that nobody can guess.
+std::string RandomHex(size_t byte_count);
+
 }  // namespace akin

@@ -34,7 +34,7 @@ absl::StatusOr<v1::AddResponse> SendRow(const Client& client, const TagRow& row,
   }
   SetEdits(edits, *header.mutable_tags());
   header.mutable_labels()->insert(row.labels.begin(), row.labels.end());
-  return client.server.Upload(header, row.path);
+  return client.server.Add(header, row.path);
 }
 
 absl::Status Relabel(const Client& client, std::span<const TagRow> rows, AddSummary& summary) {

@@ -135,7 +135,7 @@ class Uploader {
     header.set_follow_audio(true);
     header.set_follow_sheets(true);
     if (file.sheet != nullptr) header.MergeFrom(file.sheet->header);
-    return client_.server.Upload(header, file.path);
+    return client_.server.Add(header, file.path);
   }
 
   void Send(const ScannedFile& file, Header header) {

@@ -80,7 +80,7 @@ class Pieces {
  public:
   // `files` must outlive it.
   Pieces(const google::protobuf::MethodDescriptor& method, const Line::Message& header,
-         const std::vector<UniqueFd>& files)
+         std::span<const UniqueFd> files)
       : fields_(method), request_(NewRequest(method)), files_(files) {
     request_->GetReflection()->MutableMessage(request_.get(), fields_.header)->CopyFrom(header);
   }
@@ -252,14 +252,17 @@ absl::Status Connection::Download(const Method& method, const Message& request, 
 }
 
 absl::Status Connection::Send(const Method& method, const Message& header,
-                              const std::vector<fs::path>& paths, Message& response) const {
+                              const std::vector<fs::path>& paths, Sending sending,
+                              Message& response) const {
   std::vector<UniqueFd> files;
   for (const fs::path& path : paths) {
     AKIN_ASSIGN_OR_RETURN(files.emplace_back(), OpenForReading(path));
   }
   absl::Status reading;
+  bool is_lent = false;
   const absl::Status status = channel_->Try([&](Line::Attempt& attempt) {
-    Pieces pieces(method, *ForLibrary(header), files);
+    is_lent = sending == Sending::kLoanIfNear && attempt.Lend(files.front().get());
+    Pieces pieces(method, *ForLibrary(header), std::span(files).first(is_lent ? 0 : files.size()));
     const auto next = [&] {
       const absl::StatusOr<const Message*> piece = pieces.Next();
       reading = piece.status();
@@ -269,7 +272,18 @@ absl::Status Connection::Send(const Method& method, const Message& header,
     };
     return attempt.Stream(PathOf(method), next, response, [&] { Receive(response); });
   });
+  // Behind a proxy, the call may have reached another server than the loan.
+  if (is_lent && absl::IsAborted(status))
+    return Send(method, header, paths, Sending::kBytes, response);
   return reading.ok() ? status : reading;
+}
+
+absl::StatusOr<v1::AddResponse> Connection::Add(const v1::AddRequest::Header& header,
+                                                const fs::path& file) const {
+  v1::AddResponse response;
+  AKIN_RETURN_IF_ERROR(Send(*v1::MethodOf<v1::AddRequest::Header>(), header, {file},
+                            Sending::kLoanIfNear, response));
+  return response;
 }
 
 std::vector<std::string> Connection::TakeDamage() const { return channel_->TakeDamage(); }

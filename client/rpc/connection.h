@@ -74,7 +74,7 @@ class Connection {
                                             const std::vector<std::filesystem::path>& files) const {
     static_assert(v1::CallOf<Header>::kKind == v1::CallKind::kUpload);
     ResponseTo<Header> response;
-    AKIN_RETURN_IF_ERROR(Send(*v1::MethodOf<Header>(), header, files, response));
+    AKIN_RETURN_IF_ERROR(Send(*v1::MethodOf<Header>(), header, files, Sending::kBytes, response));
     return response;
   }
   template <typename Header>
@@ -82,6 +82,10 @@ class Connection {
                                             const std::filesystem::path& file) const {
     return Upload(header, std::vector{file});
   }
+  // As Upload, but it lends the open file to a server of this user and machine. The header must
+  // state the size.
+  absl::StatusOr<v1::AddResponse> Add(const v1::AddRequest::Header& header,
+                                      const std::filesystem::path& file) const;
 
   // The distinct texts, up to 100, by which responses have said that they are not whole, since this
   // was last called on any copy of the connection.
@@ -101,6 +105,7 @@ class Connection {
 
  private:
   class Channel;
+  enum class Sending { kBytes, kLoanIfNear };
   using Message = google::protobuf::Message;
   using Method = google::protobuf::MethodDescriptor;
 
@@ -110,7 +115,8 @@ class Connection {
   absl::Status Download(const Method& method, const Message& request, Message& piece,
                         const std::function<void()>& visit) const;
   absl::Status Send(const Method& method, const Message& header,
-                    const std::vector<std::filesystem::path>& paths, Message& response) const;
+                    const std::vector<std::filesystem::path>& paths, Sending sending,
+                    Message& response) const;
 
   // A translated copy.
   std::unique_ptr<Message> ForLibrary(const Message& request) const;

@@ -3,6 +3,8 @@
 #include <google/protobuf/empty.pb.h>
 #include <grpcpp/create_channel.h>
 
+#include "common/metadata.h"
+
 namespace akin {
 namespace {
 
@@ -79,13 +81,29 @@ bool Line::Attempt::Await() {
   return succeeded;
 }
 
+void Line::Attempt::AwaitEnd() {
+  Await();
+  const auto& metadata = context_.GetServerTrailingMetadata();
+  if (const auto hatch = metadata.find(kHatchKey); hatch != metadata.end()) {
+    const absl::MutexLock lock(&line_.mutex_);
+    line_.hatch_name_.assign(hatch->second.data(), hatch->second.size());
+  }
+}
+
+bool Line::Attempt::Lend(int fd) {
+  const absl::MutexLock lock(&line_.mutex_);
+  loan_ = Loan::Offer(line_.hatch_name_, fd);
+  if (loan_) context_.AddMetadata(kLoanKey, loan_->ticket);
+  return loan_.has_value();
+}
+
 grpc::Status Line::Attempt::Unary(const std::string& path, const Message& request,
                                   Message& response) {
   grpc::Status status;
   const auto call = Stub(line_.Channel()).PrepareUnaryCall(&context_, path, request, &queue_);
   call->StartCall();
   call->Finish(&response, &status, this);
-  Await();
+  AwaitEnd();
   return status;
 }
 
@@ -121,7 +139,7 @@ grpc::Status Line::Attempt::Stream(const std::string& path,
   if (is_malformed) context_.TryCancel();
   grpc::Status status;
   call->Finish(&status, this);
-  Await();
+  AwaitEnd();
   return is_malformed ? grpc::Status(grpc::INTERNAL, "the server's answer is malformed") : status;
 }
 

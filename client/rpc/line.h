@@ -10,6 +10,7 @@
 
 #include "absl/status/status.h"
 #include "absl/synchronization/mutex.h"
+#include "common/hatch.h"
 
 namespace akin {
 
@@ -34,6 +35,9 @@ class Line {
     // Whether any message of the answer has been handed on.
     bool has_delivered() const { return has_delivered_; }
 
+    // Before the call. If it is true, the server has the open file in place of its bytes.
+    bool Lend(int fd);
+
     grpc::Status Unary(const std::string& path, const Message& request, Message& response);
     // Sends what `next` gives until that is null, or the server has stopped listening. Then it
     // reads each of the server's messages into `response`, and calls `visit`.
@@ -43,10 +47,13 @@ class Line {
    private:
     // Whether the step that was started last has succeeded.
     bool Await();
+    // Awaits the status, and notes the hatch that comes with it.
+    void AwaitEnd();
 
     Line& line_;
     grpc::CompletionQueue queue_;
     grpc::ClientContext context_;
+    std::optional<Loan> loan_;
     bool met_silence_ = false;
     bool has_delivered_ = false;
   };
@@ -63,6 +70,8 @@ class Line {
   const std::chrono::milliseconds patience_;
   absl::Mutex mutex_;
   std::shared_ptr<grpc::Channel> channel_ ABSL_GUARDED_BY(mutex_);
+  // As the last answer has named it.
+  std::string hatch_name_ ABSL_GUARDED_BY(mutex_);
   // Messages that have been sent or received. On a slow link, a health check waits behind them.
   std::atomic<int64_t> progress_ = 0;
 };

@@ -5,7 +5,6 @@
 
 #include <csignal>
 #include <nlohmann/json.hpp>
-#include <random>
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
@@ -14,6 +13,7 @@
 #include "absl/strings/str_replace.h"
 #include "common/limits.h"
 #include "common/text.h"
+#include "common/tokens.h"
 #include "common/uri.h"
 
 namespace akin {
@@ -92,9 +92,7 @@ SubsonicApi::Parameters SubsonicApi::Credentials() const {
     all.emplace_back("p", "enc:" + absl::BytesToHexString(password_));
     return all;
   }
-  std::random_device random;
-  const std::string salt =
-      absl::StrCat(absl::Hex(random(), absl::kZeroPad8), absl::Hex(random(), absl::kZeroPad8));
+  const std::string salt = RandomHex(8);
   all.insert(all.end(), {{"t", Md5InHex(password_ + salt)}, {"s", salt}});
   return all;
 }

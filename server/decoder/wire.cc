@@ -2,28 +2,12 @@
 
 #include <sys/socket.h>
 
-#include <cstring>
+#include "common/sockets.h"
 
 namespace akin {
 namespace {
 
 constexpr uint32_t kMaxMessageBytes = 1 << 20;
-
-// One byte, with room for a descriptor beside it.
-struct Envelope {
-  Envelope() {
-    header.msg_iov = &payload;
-    header.msg_iovlen = 1;
-    header.msg_control = control;
-    header.msg_controllen = sizeof control;
-  }
-  Envelope(const Envelope&) = delete;
-
-  char byte = 0;
-  iovec payload{&byte, 1};
-  alignas(cmsghdr) char control[CMSG_SPACE(sizeof(int))] = {};
-  msghdr header{};
-};
 
 absl::Status PeerIsGone() { return absl::UnavailableError("the other process is gone"); }
 
@@ -35,23 +19,13 @@ absl::Status Wire::Assess(ssize_t count) const {
 }
 
 absl::Status Wire::SendFile(int fd) const {
-  Envelope envelope;
-  cmsghdr& rights = *CMSG_FIRSTHDR(&envelope.header);
-  rights.cmsg_level = SOL_SOCKET;
-  rights.cmsg_type = SCM_RIGHTS;
-  rights.cmsg_len = CMSG_LEN(sizeof fd);
-  std::memcpy(CMSG_DATA(&rights), &fd, sizeof fd);
-  return sendmsg(socket_, &envelope.header, MSG_NOSIGNAL) == 1 ? absl::OkStatus() : PeerIsGone();
+  return SendParcel(socket_, fd, "job") ? absl::OkStatus() : PeerIsGone();
 }
 
 absl::StatusOr<UniqueFd> Wire::ReceiveFile() const {
-  Envelope envelope;
-  if (recvmsg(socket_, &envelope.header, 0) != 1) return PeerIsGone();
-  const cmsghdr* rights = CMSG_FIRSTHDR(&envelope.header);
-  if (rights == nullptr) return absl::InternalError("a job came without its file");
-  int fd = -1;
-  std::memcpy(&fd, CMSG_DATA(rights), sizeof fd);
-  return UniqueFd(fd);
+  std::optional<Parcel> parcel = ReceiveParcel(socket_);
+  if (!parcel) return PeerIsGone();
+  return std::move(parcel->file);
 }
 
 absl::Status Wire::Send(const google::protobuf::MessageLite& message) const {

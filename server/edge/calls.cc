@@ -36,7 +36,7 @@ Call Row(Answer<Header> (*operation)(Library&, const Header&, const Upload&), Ri
          Queue queue) {
   return {v1::MethodOf<Header>(), right, queue, [operation](Errand& errand) {
             Header header;
-            AKIN_RETURN_IF_ERROR(errand.Receive(header, kMaxUploadBytes));
+            AKIN_RETURN_IF_ERROR(errand.Receive(header, kMaxUploadBytes, Errand::File::kAudio));
             Answer<Header> answer;
             AKIN_RETURN_IF_ERROR(errand.Analyse([&](Library& library, const Upload& upload) {
               return (answer = operation(library, header, upload)).status();
@@ -100,7 +100,7 @@ absl::Status ReceiveBackup(Errand& errand) {
 absl::Status ReceiveModels(Errand& errand) {
   constexpr size_t kMaxBytes = kRoles.size() * kMaxModelBytes;
   v1::StartReindexRequest::Header header;
-  AKIN_RETURN_IF_ERROR(errand.Receive(header, kMaxBytes));
+  AKIN_RETURN_IF_ERROR(errand.Receive(header, kMaxBytes, Errand::File::kNameless));
   v1::Info info;
   // They are read only with a place in the queue, which bounds how many are in memory.
   AKIN_RETURN_IF_ERROR(errand.Perform([&](Library& library) -> absl::Status {

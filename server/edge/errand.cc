@@ -1,5 +1,7 @@
 #include "server/edge/errand.h"
 
+#include <sys/stat.h>
+
 #include "akin/v1/akin.pb.h"
 #include "common/text.h"
 #include "proto/conventions.h"
@@ -15,6 +17,13 @@ int64_t StatedBytes(const Errand::Message& header) {
   return field == nullptr ? 0 : header.GetReflection()->GetInt64(header, field);
 }
 
+// The size first; -1 if the file can no longer be reached.
+std::array<int64_t, 3> VersionOf(const UniqueFd& file) {
+  struct stat status {};
+  if (fstat(file.get(), &status) != 0) return {-1};
+  return {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+}
+
 }  // namespace
 
 absl::Status Errand::ReadRequest(Message& request) {
@@ -26,6 +35,13 @@ absl::StatusOr<bool> Errand::ReadPiece(Message& piece) {
   absl::StatusOr<bool> has_arrived;
   transfer_->Await([&] { has_arrived = exchange_.Read(piece); });
   return has_arrived;
+}
+
+absl::StatusOr<int64_t> Errand::Borrow(absl::string_view ticket) {
+  AKIN_ASSIGN_OR_RETURN(UniqueFd file, desk_.hatch().Claim(ticket));
+  const std::array<int64_t, 3> version = VersionOf(file);
+  lent_ = {std::move(file), version};
+  return version.front();
 }
 
 absl::Status Errand::Receive(Message& header, int64_t max_bytes, File file) {
@@ -43,6 +59,9 @@ absl::Status Errand::Receive(Message& header, int64_t max_bytes, File file) {
                   UploadRoom::Share::Kind{.is_writer = call_.right == Right::kWrite,
                                           .is_named = file == File::kNamed});
   int64_t bytes = 0;
+  if (const auto ticket = exchange_.loan_ticket(); ticket && file == File::kAudio) {
+    AKIN_ASSIGN_OR_RETURN(bytes, Borrow(*ticket));
+  }
   while (has_piece) {
     std::string unused;
     const std::string& more = reflection.GetStringReference(*piece, fields.bytes, &unused);
@@ -51,8 +70,10 @@ absl::Status Errand::Receive(Message& header, int64_t max_bytes, File file) {
       return absl::OutOfRangeError(
           absl::StrCat("the upload is larger than the limit of ", max_bytes / 0x1p30, " GiB"));
     }
-    AKIN_RETURN_IF_ERROR(upload_->Claim(stated_bytes));
-    AKIN_RETURN_IF_ERROR(upload_->Append(more));
+    if (!lent_) {
+      AKIN_RETURN_IF_ERROR(upload_->Claim(stated_bytes));
+      AKIN_RETURN_IF_ERROR(upload_->Append(more));
+    }
     AKIN_ASSIGN_OR_RETURN(has_piece, ReadPiece(*piece));
   }
   // A broken stream ends like a complete one, and half a file must never be stored.
@@ -87,7 +108,10 @@ absl::Status Errand::Analyse(
   const IsCancelled is_cancelled = [&] { return exchange_.IsCancelled() || spool.is_dropped(); };
   const absl::Status status = desk_.PoolOf(call_.queue).Run(is_cancelled, [&](Decoder& decoder) {
     const Upload upload = [&](const Listener& listener) {
-      return decoder.Decode(spool.fd(), listener, is_cancelled);
+      absl::Status decoded =
+          decoder.Decode(lent_ ? lent_->fd.get() : spool.fd(), listener, is_cancelled);
+      if (!lent_ || VersionOf(lent_->fd) == lent_->version) return decoded;
+      return absl::AbortedError("the file changed while it was read; is it still being written?");
     };
     return Run(is_cancelled, [&](Library& library) { return operation(library, upload); });
   });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 
 #include "server/edge/front_desk.h"
@@ -11,7 +12,8 @@ namespace akin {
 class Errand {
  public:
   using Message = google::protobuf::Message;
-  enum class File { kNameless, kNamed };
+  // Only audio may be lent instead of sent.
+  enum class File { kAudio, kNameless, kNamed };
 
   // `transfer` is null unless the call streams. All must outlive it.
   Errand(FrontDesk& desk, const Call& call, Exchange& exchange, Transfers::Transfer* transfer)
@@ -19,7 +21,7 @@ class Errand {
 
   absl::Status ReadRequest(Message& request);
   // Reads a whole upload. Its bytes stay for as long as the errand.
-  absl::Status Receive(Message& header, int64_t max_bytes, File file = File::kNameless);
+  absl::Status Receive(Message& header, int64_t max_bytes, File file);
   std::string received_path() const { return upload_->spool().path(); }
 
   // These wait in the call's queue, and then run `operation` as Library::Run does. Analyse is for
@@ -35,6 +37,14 @@ class Errand {
   absl::Status Send(const Message& message);
 
  private:
+  struct LentFile {
+    UniqueFd fd;
+    // Changes with the contents.
+    std::array<int64_t, 3> version;
+  };
+
+  // Gives the size.
+  absl::StatusOr<int64_t> Borrow(absl::string_view ticket);
   absl::StatusOr<bool> ReadPiece(Message& piece);
   absl::Status Run(const IsCancelled& is_cancelled,
                    const std::function<absl::Status(Library&)>& operation);
@@ -44,6 +54,8 @@ class Errand {
   Exchange& exchange_;
   Transfers::Transfer* const transfer_;
   std::optional<UploadRoom::Share> upload_;
+  // Its spool then stays empty.
+  std::optional<LentFile> lent_;
   std::string damage_;
 };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "common/status.h"
 
 namespace google::protobuf {
@@ -21,6 +23,8 @@ class Exchange {
 
   // The size of an upload's file, if the protocol has told it by the first read; otherwise 0.
   virtual int64_t stated_bytes() const { return 0; }
+  // If the file has been lent in place of its bytes: see Hatch.
+  virtual std::optional<absl::string_view> loan_ticket() const { return std::nullopt; }
 
   virtual bool IsCancelled() const = 0;
   // Makes a waiting read or write return.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "common/hatch.h"
 #include "server/edge/calls.h"
 #include "server/edge/exchange.h"
 #include "server/edge/metrics.h"
@@ -29,6 +30,7 @@ class FrontDesk {
 
   const Library& library() const { return library_; }
   int analysis_slots() const { return analysis_slots_; }
+  Hatch& hatch() { return hatch_; }
   UploadRoom& upload_room() { return upload_room_; }
   // The queues of audio are pools, and the others gates.
   AnalysisPool& PoolOf(Queue queue);
@@ -44,6 +46,7 @@ class FrontDesk {
   const int analysis_slots_;
   Metrics metrics_;
   Transfers transfers_;
+  Hatch hatch_;
   UploadRoom upload_room_;
   Gate queries_;
   Gate edits_;

@@ -2,11 +2,9 @@
 
 #include <ifaddrs.h>
 #include <netdb.h>
-#include <openssl/rand.h>
 
 #include <array>
 
-#include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
@@ -14,10 +12,13 @@
 #include "common/address.h"
 #include "common/files.h"
 #include "common/text.h"
+#include "common/tokens.h"
 #include "server/edge/certificates.h"
 
 namespace akin {
 namespace {
+
+constexpr size_t kTokenBytes = 24;
 
 std::set<std::string> OwnNames() {
   std::set<std::string> names = {"localhost", "127.0.0.1", "::1", HostName()};
@@ -36,15 +37,6 @@ std::set<std::string> OwnNames() {
   return names;
 }
 
-absl::StatusOr<std::string> MakeToken() {
-  std::string bytes(24, '\0');
-  if (RAND_bytes(reinterpret_cast<unsigned char*>(bytes.data()), static_cast<int>(bytes.size())) !=
-      1) {
-    return absl::InternalError("OpenSSL has no random bytes");
-  }
-  return absl::BytesToHexString(bytes) + "\n";
-}
-
 }  // namespace
 
 absl::Status WriteAccessFiles(const std::filesystem::path& folder,
@@ -56,8 +48,6 @@ absl::Status WriteAccessFiles(const std::filesystem::path& folder,
   std::set<std::string> names = OwnNames();
   names.insert(hosts.begin(), hosts.end());
   AKIN_ASSIGN_OR_RETURN(const Identity identity, MakeIdentity(names));
-  AKIN_ASSIGN_OR_RETURN(const std::string read_token, MakeToken());
-  AKIN_ASSIGN_OR_RETURN(const std::string write_token, MakeToken());
   const std::string config = absl::Substitute(R"(listen = "0.0.0.0:50551"
 tls-cert = "$0/cert.pem"
 tls-key = "$0/key.pem"
@@ -67,8 +57,8 @@ write-token-file = "$0/write.token"
                                               real.string());
   const std::array files = {
       std::pair("key.pem", identity.key), std::pair("cert.pem", identity.certificate),
-      std::pair("read.token", read_token), std::pair("write.token", write_token),
-      std::pair("server.conf", config)};
+      std::pair("read.token", RandomHex(kTokenBytes) + "\n"),
+      std::pair("write.token", RandomHex(kTokenBytes) + "\n"), std::pair("server.conf", config)};
   for (const auto& [name, text] : files) {
     if (std::error_code error; std::filesystem::exists(real / name, error)) {
       return absl::AlreadyExistsError((real / name).string() +

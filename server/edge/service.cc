@@ -25,6 +25,12 @@ using Writer = grpc::ServerWriter<ByteBuffer>;
 
 constexpr char kRetryAfterMs[] = "500";
 
+std::optional<absl::string_view> MetadataOf(const ServerContext& context, const char* key) {
+  const auto entry = context.client_metadata().find(key);
+  if (entry == context.client_metadata().end()) return std::nullopt;
+  return absl::string_view(entry->second.data(), entry->second.size());
+}
+
 // In each direction, gRPC gives a handler either one message or a stream.
 class GrpcExchange final : public Exchange {
  public:
@@ -53,6 +59,9 @@ class GrpcExchange final : public Exchange {
     return true;
   }
 
+  std::optional<absl::string_view> loan_ticket() const override {
+    return MetadataOf(context_, kLoanKey);
+  }
   bool IsCancelled() const override { return context_.IsCancelled(); }
   void Cancel() override { context_.TryCancel(); }
 
@@ -98,12 +107,10 @@ class Service final : public grpc::Service {
   }
 
   grpc::Status Handle(const Call& call, ServerContext& context, Exchange& exchange) const {
-    FrontDesk::Caller caller{context.peer(), {}, verdict_};
-    if (const auto entry = context.client_metadata().find(kAuthorizationKey);
-        entry != context.client_metadata().end()) {
-      caller.authorization = {entry->second.data(), entry->second.size()};
-    }
-    const absl::Status status = desk_.Answer(call, caller, exchange);
+    const absl::Status status = desk_.Answer(
+        call, {context.peer(), MetadataOf(context, kAuthorizationKey).value_or(""), verdict_},
+        exchange);
+    if (status.ok()) context.AddTrailingMetadata(kHatchKey, desk_.hatch().name());
     if (HasCause(status, Cause::kOverloaded))
       context.AddTrailingMetadata(kRetryAfterKey, kRetryAfterMs);
     if (HasCause(status, Cause::kCatalogueAway))

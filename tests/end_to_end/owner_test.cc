@@ -1,6 +1,9 @@
 #include <unistd.h>
 
+#include "common/hatch.h"
+#include "common/metadata.h"
 #include "tests/support/programs.h"
+#include "tests/support/raw_calls.h"
 #include "tests/support/synthetic_audio.h"
 
 namespace akin {
@@ -52,6 +55,18 @@ print(answer.status, answer.read()))";
   std::optional<Process> server_;
   std::string address_;
 };
+
+TEST_F(OwnerTest, NoFileIsLentToAnotherUsersServer) {
+  Start({"--listen", "127.0.0.1:0"});
+  const std::string song = folder_.Write("song.wav", Wav({Music(Style::kPiano, 1, 2)}));
+  const auto stub = v1::Akin::NewStub(PlainChannel(address_));
+  grpc::ClientContext context;
+  v1::Info info;
+  ASSERT_TRUE(stub->GetInfo(&context, {}, &info).ok());
+  const grpc::string_ref name = context.GetServerTrailingMetadata().find(kHatchKey)->second;
+  EXPECT_FALSE(Loan::Offer({name.data(), name.size()}, Must(OpenForReading(song)).get()));
+  EXPECT_EQ(Cli("root", {"add", song}).exit_status, 0);
+}
 
 TEST_F(OwnerTest, WithoutTokensOnlyTheOwnerAndRootAreServed) {
   const std::string song = folder_.Write("song.wav", Wav({Music(Style::kPiano, 1, 2)}));

@@ -1,3 +1,4 @@
+#include <fstream>
 #include <list>
 
 #include "common/limits.h"
@@ -61,10 +62,46 @@ TEST_F(UploadsTest, QuestionsNeitherFillASmallDiskNorKeepAWriterFromIt) {
   EXPECT_TRUE(Holds(second.writer->Finish().error_message(), "busy"));
   EXPECT_TRUE(second.context.GetServerTrailingMetadata().contains(kRetryAfterKey));
 
-  EXPECT_EQ(Execute({"akin", "--server", address, "add", Padded()}).exit_status, 0);
+  v1::AddRequest::Header header;
+  header.mutable_source()->set_uri("test:padded");
+  ConnectionOptions writer;
+  writer.address = address;
+  EXPECT_TRUE(Must(Connection::Create(writer)).Upload(header, Padded()).ok());
   first.writer->WritesDone();
   EXPECT_TRUE(Holds(first.writer->Finish().error_message(), "busy"));
   EXPECT_TRUE(first.context.GetServerTrailingMetadata().contains(kRetryAfterKey));
+}
+
+TEST_F(UploadsTest, AScanOfThisUserLendsItsFilesInsteadOfSendingThem) {
+  Start();
+  const auto written_bytes = [&] {
+    const std::string io = ReadProc(server_->process().pid(), "io");
+    return std::stoll(io.substr(io.find("wchar:") + 6));
+  };
+  const int64_t before = written_bytes();
+  const std::string padded = Padded();
+  EXPECT_EQ(server_->Cli({"add", padded}).exit_status, 0);
+  EXPECT_LT(written_bytes() - before, 50 << 20);
+  server_->Add(padded);
+  EXPECT_GT(written_bytes() - before, 100 << 20);
+  EXPECT_TRUE(Holds(server_->Cli({"duplicates"}).out, "padded.wav"));
+}
+
+TEST_F(UploadsTest, ALentFileThatChangesMeanwhileIsNotStored) {
+  Start();
+  const std::string growing = folder_.Write("growing.wav", Contents(song_));
+  const pid_t decoder = server_->process().Children().at(0);
+  kill(decoder, SIGSTOP);
+  Process scan({"akin", "--server", server_->api().address(), "add", growing});
+  Await([&] { return AwaitsDecoder(); });
+  std::ofstream(growing, std::ios::app) << std::string(1000, 'x');
+  kill(decoder, SIGCONT);
+  const Outcome outcome = scan.Wait();
+  EXPECT_EQ(outcome.exit_status, 1);
+  EXPECT_TRUE(Holds(outcome.err, "still being written"));
+  EXPECT_TRUE(server_->List().empty());
+  EXPECT_EQ(server_->Cli({"add", growing}).exit_status, 0);
+  EXPECT_EQ(server_->List().size(), 1);
 }
 
 TEST_F(UploadsTest, APieceOfFourMebibytesFitsBesideTheLargestHeader) {
