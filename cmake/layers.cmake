@@ -8,7 +8,8 @@ string(REPLACE "," ";" libraries "${LIBRARIES}")
 set(confined
     "boost/=Boost::headers"
     "grpc|akin/v1/akin.grpc=PkgConfig::grpc"
-    "libavcodec|libavformat|libswresample|models/audio/ffmpeg=PkgConfig::ffmpeg"
+    "libavcodec|libavformat|models/audio/ffmpeg=PkgConfig::ffmpeg"
+    "libswresample=PkgConfig::swresample"
     "libpq-fe=PkgConfig::libpq"
     "taglib/=PkgConfig::taglib"
     "sqlite3=SQLite::SQLite3")

@@ -6,10 +6,11 @@ target_compile_options(akin_models_math PUBLIC -O3 -fno-math-errno -fno-trapping
                        -Wno-psabi)
 
 akin_folder(models/format USES common models/math PUBLIC akin_model_proto PRIVATE PkgConfig::xxhash)
-akin_folder(models/audio USES common models/math
+akin_folder(models/sound USES common models/math PRIVATE PkgConfig::swresample PkgConfig::xxhash)
+akin_folder(models/audio USES models/sound
             PRIVATE PkgConfig::chromaprint PkgConfig::ffmpeg PkgConfig::flac PkgConfig::taglib
                     PkgConfig::xxhash)
-akin_folder(models/features USES models/audio models/format)
+akin_folder(models/features USES models/format models/sound)
 akin_folder(models/mcrbm USES models/features)
 akin_folder(models/neural USES models/format)
 akin_folder(models/embedding USES models/mcrbm models/neural)

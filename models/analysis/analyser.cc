@@ -68,9 +68,7 @@ absl::StatusOr<Analysis> Analyser::Analyse(const Sounds& sounds) const {
                                 " excerpts of ", excerpting.excerpt_seconds,
                                 " s that a model needs");
     }
-    if (excerpting == fingerprint_way_) {
-      analysis.fingerprint = Fingerprint::Of(sound->second, excerpting);
-    }
+    if (excerpting == fingerprint_way_) analysis.fingerprint = sound->second.fingerprint;
     FrontEnds front_ends(sound->second);
     for (const auto& [role, model] : models_) {
       if (model.excerpting != excerpting) continue;

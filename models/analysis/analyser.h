@@ -10,8 +10,8 @@
 
 #include "models/analysis/analysis.h"
 #include "models/analysis/model_files.h"
-#include "models/audio/sound.h"
 #include "models/distance/descriptor_space.h"
+#include "models/sound/sound.h"
 
 namespace akin {
 

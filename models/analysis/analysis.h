@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "common/role.h"
-#include "models/audio/fingerprint.h"
 #include "models/genre/prediction.h"
+#include "models/sound/fingerprint.h"
 #include "models/traits/traits.h"
 
 namespace akin {

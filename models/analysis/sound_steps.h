@@ -1,7 +1,7 @@
 #pragma once
 
 #include "common/status.h"
-#include "models/audio/excerpting.h"
+#include "models/sound/excerpting.h"
 
 namespace akin {
 namespace v1 {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "common/status.h"
-#include "models/audio/sound.h"
+#include "models/sound/sound.h"
 
 namespace akin {
 

@@ -5,6 +5,7 @@
 
 #include "common/files.h"
 #include "models/audio/excerpt_reader.h"
+#include "models/audio/take_fingerprint.h"
 
 namespace akin {
 namespace {
@@ -24,11 +25,15 @@ absl::StatusOr<double> MeasureByDecoding(const PacketSource& source) {
 }
 
 absl::StatusOr<Sounds> ReadEachWay(std::map<Excerpting, ExcerptReader>& readers,
-                                   const TimeRange& stretch, double end_seconds) {
+                                   const TimeRange& stretch, double end_seconds,
+                                   bool wants_fingerprints) {
   const SampleRange range{ToSamples(stretch.start_seconds), ToSamples(stretch.end_seconds)};
   Sounds sounds;
   for (auto& [excerpting, reader] : readers) {
-    AKIN_ASSIGN_OR_RETURN(sounds[excerpting], reader.Read(range, ToSamples(end_seconds)));
+    Sound& sound = sounds[excerpting];
+    AKIN_ASSIGN_OR_RETURN(sound, reader.Read(range, ToSamples(end_seconds)));
+    if (wants_fingerprints && (excerpting == Excerpting() || excerpting == kBriefExcerpting))
+      sound.fingerprint = TakeFingerprint(sound, excerpting);
   }
   return sounds;
 }
@@ -50,7 +55,8 @@ absl::Status Decode(int fd, const Listener& listener, const IsCancelled& is_canc
     readers.try_emplace(excerpting, *source, excerpting);
   }
   for (size_t index = 0; index < stretches.size(); ++index) {
-    absl::StatusOr<Sounds> sounds = ReadEachWay(readers, stretches[index], end_seconds);
+    absl::StatusOr<Sounds> sounds =
+        ReadEachWay(readers, stretches[index], end_seconds, listener.wants_fingerprints);
     if (is_cancelled()) return absl::CancelledError();
     AKIN_RETURN_IF_ERROR(listener.hear(index, std::move(sounds)));
   }
@@ -66,7 +72,8 @@ absl::Status DecodeAudio(int fd, const Listener& listener, const IsCancelled& is
 }
 
 absl::StatusOr<FileSounds> HearFile(const std::filesystem::path& path,
-                                    const std::set<Excerpting>& excerptings) {
+                                    const std::set<Excerpting>& excerptings,
+                                    bool wants_fingerprints) {
   AKIN_ASSIGN_OR_RETURN(const UniqueFd file, OpenForReading(path));
   FileSounds heard;
   const auto choose = [&](const SourceInfo& info) {
@@ -77,12 +84,13 @@ absl::StatusOr<FileSounds> HearFile(const std::filesystem::path& path,
     AKIN_ASSIGN_OR_RETURN(heard.sounds, std::move(sounds));
     return absl::OkStatus();
   };
-  AKIN_RETURN_IF_ERROR(DecodeAudio(file.get(), {choose, hear, excerptings}));
+  AKIN_RETURN_IF_ERROR(DecodeAudio(file.get(), {choose, hear, excerptings, wants_fingerprints}));
   return heard;
 }
 
 absl::StatusOr<Recording> DecodeFile(const std::filesystem::path& path) {
-  AKIN_ASSIGN_OR_RETURN(FileSounds heard, HearFile(path, {Excerpting()}));
+  AKIN_ASSIGN_OR_RETURN(FileSounds heard,
+                        HearFile(path, {Excerpting()}, /*wants_fingerprints=*/false));
   return Recording{std::move(heard.info), std::move(heard.sounds.at(Excerpting()))};
 }
 

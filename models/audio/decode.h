@@ -1,26 +1,14 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <set>
 #include <vector>
 
 #include "common/cancellation.h"
 #include "common/status.h"
-#include "models/audio/sound.h"
+#include "models/sound/listener.h"
 
 namespace akin {
-
-// The two questions that DecodeAudio asks its caller.
-struct Listener {
-  // Which stretches to hear, best in rising order. None ends the call before anything is decoded.
-  std::function<absl::StatusOr<std::vector<TimeRange>>(const SourceInfo&)> choose;
-  // The sounds of each stretch in turn, or why it lacks one. A failure returned ends the call.
-  std::function<absl::Status(size_t stretch_index, absl::StatusOr<Sounds> sounds)> hear;
-  // Every stretch is heard in each of these ways, just as if no other were asked for. There is at
-  // least one, and all are valid. They are read once `choose` has answered.
-  std::set<Excerpting> excerptings = {Excerpting()};
-};
 
 // The one way from bytes to sound. It reads nothing but `fd`, a seekable file, in memory that does
 // not grow with its length. INVALID_ARGUMENT says what is wrong with the audio. Thread-safe.
@@ -33,9 +21,10 @@ struct FileSounds {
   Sounds sounds;
 };
 absl::StatusOr<FileSounds> HearFile(const std::filesystem::path& path,
-                                    const std::set<Excerpting>& excerptings);
+                                    const std::set<Excerpting>& excerptings,
+                                    bool wants_fingerprints = true);
 
-// The same, in the standard way alone.
+// The same, in the standard way alone, and without a fingerprint.
 struct Recording {
   SourceInfo info;
   Sound sound;

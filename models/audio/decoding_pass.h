@@ -10,7 +10,7 @@
 #include "models/audio/downmixer.h"
 #include "models/audio/flac_decoder.h"
 #include "models/audio/packet_source.h"
-#include "models/audio/resampler.h"
+#include "models/sound/resampler.h"
 
 namespace akin {
 

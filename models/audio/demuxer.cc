@@ -240,7 +240,7 @@ absl::Status Demuxer::CheckReads() const {
   return absl::InternalError(absl::ErrnoToStatus(window_.error, "cannot read the audio").message());
 }
 
-FfmpegPtr<AVPacket> Demuxer::Next() {
+FfmpegPtr<AVPacket> Demuxer::Next(FfmpegPtr<AVPacket> spent) {
   ++packet_count_;
   if (!mp3_) {
     FfmpegPtr<AVPacket> packet = NextOfFfmpeg();
@@ -249,8 +249,8 @@ FfmpegPtr<AVPacket> Demuxer::Next() {
     return packet;
   }
   if (packet_count_ % kFramesBetweenPolls == 0 && window_.is_cancelled()) return nullptr;
-  FfmpegPtr<AVPacket> packet = mp3_->Next();
-  if (packet != nullptr) return packet;
+  FfmpegPtr<AVPacket> packet(spent != nullptr ? spent.release() : av_packet_alloc());
+  if (mp3_->Next(*packet)) return packet;
   mp3_->Skip(*format_);
   do packet = NextOfFfmpeg();
   while (packet != nullptr && packet->pos < mp3_->offset());

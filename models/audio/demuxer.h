@@ -8,7 +8,7 @@
 #include "models/audio/ffmpeg.h"
 #include "models/audio/file_tags.h"
 #include "models/audio/mp3_frames.h"
-#include "models/audio/sound.h"
+#include "models/sound/sound.h"
 
 namespace akin {
 
@@ -26,8 +26,9 @@ class Demuxer {
   // INVALID_ARGUMENT if the file, or the first packet of it if that is given, is copy-protected.
   absl::Status CheckIsNotEncrypted(const AVPacket* first) const;
 
-  // The next audio packet, or null at the end, which damage or cancellation may bring early.
-  FfmpegPtr<AVPacket> Next();
+  // The next audio packet, or null at the end, which damage or cancellation may bring early. One
+  // that is no longer needed may spare it an allocation.
+  FfmpegPtr<AVPacket> Next(FfmpegPtr<AVPacket> spent = nullptr);
   // Fails if the disk has, which would otherwise pass for the end of the file.
   absl::Status CheckReads() const;
 

@@ -8,7 +8,6 @@ extern "C" {
 #include <libavcodec/vorbis_parser.h>
 #include <libavformat/avformat.h>
 #include <libavutil/opt.h>
-#include <libswresample/swresample.h>
 }
 
 #include <memory>
@@ -24,7 +23,6 @@ struct FfmpegDeleter {
   void operator()(AVFrame* frame) const { av_frame_free(&frame); }
   void operator()(AVPacket* packet) const { av_packet_free(&packet); }
   void operator()(AVVorbisParseContext* parser) const { av_vorbis_parse_free(&parser); }
-  void operator()(SwrContext* resampler) const { swr_free(&resampler); }
   void operator()(AVIOContext* io) const {
     // FFmpeg may have replaced the buffer that the context was given.
     av_freep(&io->buffer);

@@ -75,26 +75,28 @@ void Mp3Frames::Refill() {
   unread_ = {piece_->data, static_cast<size_t>(count)};
 }
 
-FfmpegPtr<AVPacket> Mp3Frames::Next() {
+bool Mp3Frames::Next(AVPacket& packet) {
   if (unread_.size() < kMaxMp3FrameBytes + kMp3HeaderBytes) Refill();
   const size_t size = FrameBytes(unread_);
   // FFmpeg's parser judges an odd frame by the one before, so it must see that too.
   if (time_ >= end_time_ || size == 0 || size > unread_.size() ||
       FrameBytes(unread_.subspan(size)) == 0)
-    return nullptr;
-  FfmpegPtr<AVPacket> packet(av_packet_alloc());
-  packet->buf = av_buffer_ref(piece_.get());
-  packet->data = unread_.data();
-  packet->size = static_cast<int>(size);
-  packet->stream_index = stream_index_;
-  packet->flags = AV_PKT_FLAG_KEY;
-  packet->pos = offset_;
-  packet->pts = packet->dts = time_;
-  packet->duration = frame_duration_;
-  offset_ += packet->size;
+    return false;
+  if (packet.buf == nullptr || packet.buf->buffer != piece_->buffer) {
+    av_packet_unref(&packet);
+    packet.buf = av_buffer_ref(piece_.get());
+  }
+  packet.data = unread_.data();
+  packet.size = static_cast<int>(size);
+  packet.stream_index = stream_index_;
+  packet.flags = AV_PKT_FLAG_KEY;
+  packet.pos = offset_;
+  packet.pts = packet.dts = time_;
+  packet.duration = frame_duration_;
+  offset_ += packet.size;
   time_ += frame_duration_;
   unread_ = unread_.subspan(size);
-  return packet;
+  return true;
 }
 
 void Mp3Frames::Skip(AVFormatContext& format) const {

@@ -16,8 +16,8 @@ class Mp3Frames {
   static std::optional<Mp3Frames> After(int fd, const AVFormatContext& format,
                                         const AVPacket& first);
 
-  // Null once the rest is FFmpeg's.
-  FfmpegPtr<AVPacket> Next();
+  // Overwrites the packet. False once the rest is FFmpeg's.
+  bool Next(AVPacket& packet);
   // Where the rest begins.
   int64_t offset() const { return offset_; }
   // Spares the demuxer what lies before that, as far as it lets itself be moved.

@@ -101,7 +101,8 @@ absl::Status PacketSource::SurveyPackets(FfmpegPtr<AVPacket> first,
   size_t packets = 0;
   size_t untimed_packets = 0;
   std::array<FfmpegPtr<AVPacket>, 2> last_two;
-  for (FfmpegPtr<AVPacket> packet = std::move(first); packet != nullptr; packet = survey_->Next()) {
+  for (FfmpegPtr<AVPacket> packet = std::move(first); packet != nullptr;
+       packet = survey_->Next(std::move(packet))) {
     hash({reinterpret_cast<const char*>(packet->data), static_cast<size_t>(packet->size)});
     const double seconds = StatedSeconds(*packet, stream());
     ticks += static_cast<double>(packet->duration);
@@ -114,7 +115,8 @@ absl::Status PacketSource::SurveyPackets(FfmpegPtr<AVPacket> first,
     last_seconds = counter.CountSeconds(*packet);
     times_.Add(*packet, stream(), last_seconds);
     kept_.Add(*packet);
-    last_two = {std::move(last_two[1]), std::move(packet)};
+    std::swap(last_two[0], last_two[1]);
+    std::swap(last_two[1], packet);
   }
   if (is_cancelled_()) return absl::CancelledError("cancelled");
   // A damaged frame here and there has no duration either, and does no harm.
@@ -180,7 +182,7 @@ absl::StatusOr<PacketSource::Packets> PacketSource::PacketsFromStart() const {
   auto pass = std::make_shared<Pass>();
   AKIN_ASSIGN_OR_RETURN(pass->demuxer, Demuxer::Open(fd_, is_cancelled_));
   return Packets([pass](double /*needed_from_seconds*/) -> const AVPacket* {
-    pass->packet = pass->demuxer->Next();
+    pass->packet = pass->demuxer->Next(std::move(pass->packet));
     return pass->packet.get();
   });
 }

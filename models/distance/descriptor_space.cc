@@ -38,10 +38,13 @@ AKIN_VECTOR_LOOPS float SumShifts(const float* values, std::span<const float> or
 AKIN_VECTOR_LOOPS double SumGaps(Metric metric, std::span<const float> a,
                                  std::span<const float> b) {
   double sum = 0;
+  // Weights, because a choice would keep the loop from being vectorised.
+  const double of_gap = metric == Metric::kL1 ? 1 : 0;
+  const double of_square = (1 - of_gap) / 2;
 #pragma omp simd reduction(+ : sum)
   for (size_t d = 0; d < a.size(); ++d) {
-    const double gap = static_cast<double>(a[d]) - b[d];
-    sum += metric == Metric::kL1 ? std::abs(gap) : gap * gap / 2;
+    const double gap = std::abs(static_cast<double>(a[d]) - b[d]);
+    sum += gap * (of_gap + of_square * gap);
   }
   return sum;
 }

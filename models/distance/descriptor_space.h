@@ -35,6 +35,10 @@ class DescriptorSpace {
     return (dimensions() + kByteRowMultiple - 1) / kByteRowMultiple * kByteRowMultiple;
   }
 
+  ByteRows RowsOf(std::span<const uint8_t> codes) const {
+    return {codes.data(), codes.size() / code_bytes(), code_bytes()};
+  }
+
   // Whether a descriptor has the right size and is finite.
   bool Fits(std::span<const float> descriptor) const;
 

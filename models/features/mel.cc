@@ -7,10 +7,10 @@
 #include <utility>
 
 #include "akin/v1/model.pb.h"
-#include "models/audio/resampler.h"
-#include "models/audio/sound.h"
 #include "models/math/fft.h"
 #include "models/math/kernels.h"
+#include "models/sound/resampler.h"
+#include "models/sound/sound.h"
 
 namespace akin {
 namespace {

@@ -5,9 +5,9 @@
 #include <complex>
 #include <numbers>
 
-#include "models/audio/resampler.h"
 #include "models/math/fft.h"
 #include "models/math/kernels.h"
+#include "models/sound/resampler.h"
 
 namespace akin {
 namespace {

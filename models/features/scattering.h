@@ -3,9 +3,9 @@
 #include <span>
 #include <vector>
 
-#include "models/audio/sound.h"
 #include "models/features/filter_cascade.h"
 #include "models/math/matrix.h"
+#include "models/sound/sound.h"
 
 namespace akin {
 

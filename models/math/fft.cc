@@ -1,5 +1,10 @@
 // Spectra are half of what analysing a song costs. FFmpeg's transforms interleave the parts of a
-// number and stop at AVX2, and take three times as long as these.
+// number and stop at AVX2, and take up to three times as long as these.
+
+// GCC would give each of a butterfly's many streams a register of its own, and spill most of them.
+#ifndef __clang__
+#pragma GCC optimize("no-ivopts")
+#endif
 
 #include "models/math/fft.h"
 
@@ -147,7 +152,8 @@ struct Pass {
   size_t size;
   size_t count;
   size_t radix;
-  // Of output k of butterfly p, at (k - 1) * size / radix + p.
+  // For each output of each butterfly. In the first pass, those of a vector of butterflies lie side
+  // by side.
   ComplexNumbers twiddles;
 };
 
@@ -160,7 +166,7 @@ void RunFirstPass(const Pass& pass, Source from, Target to) {
     auto x = TransformOf<kLanes, kLanes>(from, p, step);
 #pragma GCC unroll 16
     for (size_t k = 1; k < kLanes; ++k)
-      x[k] = x[k] * Pack<kLanes>::Load(twiddles, (k - 1) * step + p);
+      x[k] = x[k] * Pack<kLanes>::Load(twiddles, (p + k) * kLanes);
     StoreTransposed<kLanes, &Pack<kLanes>::re>(x, to.real + p * kLanes);
     StoreTransposed<kLanes, &Pack<kLanes>::im>(x, to.imaginary + p * kLanes);
   }
@@ -180,7 +186,7 @@ void RunPass(const Pass& pass, Source from, Target to) {
       if (p > 0) {
 #pragma GCC unroll 8
         for (size_t k = 1; k < kCount; ++k)
-          x[k] = x[k] * Pack<kLanes>::Repeat(twiddles, (k - 1) * butterflies + p);
+          x[k] = x[k] * Pack<kLanes>::Repeat(twiddles, p * kCount + k);
       }
 #pragma GCC unroll 8
       for (size_t k = 0; k < kCount; ++k) x[k].Store(to, (p * kCount + k) * count + q);
@@ -209,9 +215,10 @@ class Plan {
       const size_t left = size / count;
       const size_t radix = passes_.empty() ? lanes_ : left == 16 ? 4 : std::min(left, kRadix);
       Pass& pass = passes_.emplace_back(Pass{left, count, radix, ComplexNumbers(left)});
-      for (size_t k = 1, at = 0; k < radix; ++k) {
-        for (size_t p = 0; p < left / radix; ++p)
-          SetTurned(pass.twiddles, at++, 1.0 * k * p / left);
+      const size_t width = passes_.size() == 1 ? lanes_ : 1;
+      for (size_t at = 0; at < left; ++at) {
+        const size_t butterfly = at / width / radix * width + at % width;
+        SetTurned(pass.twiddles, at, 1.0 * (at / width % radix * butterfly) / left);
       }
     }
     for (size_t k = 0; k < size / 2; ++k) SetTurned(untangling_, k, 0.25 + 0.5 * k / size, 0.5);

@@ -3,11 +3,11 @@
 #include <span>
 #include <vector>
 
-#include "models/audio/sound.h"
 #include "models/features/mel.h"
 #include "models/features/whitening.h"
 #include "models/math/fixed_point.h"
 #include "models/mcrbm/mcrbm.h"
+#include "models/sound/sound.h"
 
 namespace akin {
 namespace v1 {

@@ -1,5 +1,6 @@
 akin_folder(models/training/files USES models/format PUBLIC akin_training_proto)
-akin_folder(models/training/corpus USES models/analysis models/training/files storage/search
+akin_folder(models/training/corpus
+            USES models/analysis models/audio models/training/files storage/search
             PRIVATE PkgConfig::ffmpeg ${FLITE_LIBRARIES})
 akin_folder(models/training/neural USES models/neural models/training/files
             PRIVATE ${LINEAR_LIBRARY} ${SVM_LIBRARY})

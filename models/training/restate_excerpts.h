@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "common/status.h"
-#include "models/audio/excerpting.h"
+#include "models/sound/excerpting.h"
 
 namespace akin {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "models/audio/sound.h"
 #include "models/features/mel.h"
 #include "models/features/pulse.h"
+#include "models/sound/sound.h"
 
 namespace akin {
 

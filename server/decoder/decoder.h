@@ -2,8 +2,9 @@
 
 #include <chrono>
 
+#include "common/cancellation.h"
 #include "common/files.h"
-#include "models/audio/decode.h"
+#include "models/sound/listener.h"
 
 namespace akin {
 

@@ -25,7 +25,7 @@ void SetOutcome(const absl::Status& status, v1::DecoderReport::Outcome& outcome)
 }
 
 absl::StatusOr<std::vector<TimeRange>> AskWhatToHear(const Wire& wire, const SourceInfo& info,
-                                                     std::set<Excerpting>& excerptings) {
+                                                     Listener& listener) {
   v1::DecoderReport report;
   v1::DecoderReport::Survey& survey = *report.mutable_survey();
   for (const Attribute& attribute : kAttributes) survey.add_tags(info.tags[attribute].Packed());
@@ -35,9 +35,10 @@ absl::StatusOr<std::vector<TimeRange>> AskWhatToHear(const Wire& wire, const Sou
   AKIN_RETURN_IF_ERROR(wire.Send(report));
   v1::DecoderOrder order;
   AKIN_RETURN_IF_ERROR(wire.Receive(order));
-  excerptings.clear();
+  listener.wants_fingerprints = order.wants_fingerprints();
+  listener.excerptings.clear();
   for (const auto& way : order.excerptings()) {
-    excerptings.insert(
+    listener.excerptings.insert(
         {way.excerpt_count(), way.excerpt_seconds(), way.whole_seconds(), way.excerpt_stride()});
   }
   std::vector<TimeRange> stretches;
@@ -50,6 +51,7 @@ absl::StatusOr<std::vector<TimeRange>> AskWhatToHear(const Wire& wire, const Sou
 
 absl::Status DeliverSound(const Wire& wire, const Sound& sound) {
   v1::DecoderReport report;
+  report.mutable_stretch()->set_fingerprint(sound.fingerprint.bytes());
   for (const auto& excerpt : sound.excerpts)
     report.mutable_stretch()->add_excerpt_sizes(excerpt.size());
   AKIN_RETURN_IF_ERROR(wire.Send(report));
@@ -84,9 +86,7 @@ absl::Status DoJob(const Wire& wire) {
     return !wire.Send(v1::DecoderReport()).ok();
   };
   Listener listener;
-  listener.choose = [&](const SourceInfo& info) {
-    return AskWhatToHear(wire, info, listener.excerptings);
-  };
+  listener.choose = [&](const SourceInfo& info) { return AskWhatToHear(wire, info, listener); };
   listener.hear = [&](size_t /*index*/, const absl::StatusOr<Sounds>& sounds) {
     return Deliver(wire, sounds);
   };

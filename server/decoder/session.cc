@@ -11,6 +11,7 @@ namespace {
 // For one that loops while it reads. A day of audio that must be decoded throughout takes minutes.
 constexpr auto kLongestJob = std::chrono::hours(2);
 constexpr size_t kAudioHashBytes = 16;
+constexpr size_t kMaxFingerprintBytes = Fingerprint::kMaxPieces * (1 + 4 * 255);
 
 absl::Status Nonsense() { return DecoderFailure("gave an impossible answer for this file"); }
 
@@ -67,7 +68,8 @@ absl::StatusOr<v1::DecoderReport> DecoderSession::NextReport() {
 absl::StatusOr<Sound> DecoderSession::ReceiveSound(const v1::DecoderReport::Outcome& stretch,
                                                    const Excerpting& excerpting) const {
   const size_t max_samples = excerpting.whole_seconds * kSampleRateHz;
-  Sound sound;
+  if (stretch.fingerprint().size() > kMaxFingerprintBytes) return Nonsense();
+  Sound sound{{}, Fingerprint(stretch.fingerprint())};
   size_t total = 0;
   for (const size_t size : stretch.excerpt_sizes()) {
     total += size;
@@ -127,6 +129,7 @@ absl::Status DecoderSession::Converse(int fd, const Listener& listener) {
     way.set_whole_seconds(excerpting.whole_seconds);
     way.set_excerpt_stride(excerpting.excerpt_stride);
   }
+  order.set_wants_fingerprints(listener.wants_fingerprints);
   AKIN_RETURN_IF_ERROR(wire_.Send(order));
 
   absl::Status verdict = stretches.status();

@@ -2,8 +2,9 @@
 
 #include <chrono>
 
+#include "common/cancellation.h"
 #include "common/cause.h"
-#include "models/audio/decode.h"
+#include "models/sound/listener.h"
 #include "server/decoder/wire.h"
 
 namespace akin {

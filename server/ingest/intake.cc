@@ -2,7 +2,6 @@
 
 #include "common/limits.h"
 #include "common/text.h"
-#include "models/audio/decode.h"
 #include "server/ingest/ingest.h"
 #include "server/ingest/sheets.h"
 #include "server/library/messages.h"

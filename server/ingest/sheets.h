@@ -1,7 +1,7 @@
 #pragma once
 
 #include "common/cue_sheet.h"
-#include "models/audio/sound.h"
+#include "models/sound/sound.h"
 
 // Whether a cue sheet that was only found beside a file, or in it, is about that file.
 

@@ -1,7 +1,6 @@
 #include "server/library/listening.h"
 
 #include "common/text.h"
-#include "models/audio/decode.h"
 
 namespace akin {
 

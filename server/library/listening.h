@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/analysis/analyser.h"
-#include "models/audio/decode.h"
+#include "models/sound/listener.h"
 
 namespace akin {
 

@@ -107,7 +107,7 @@ absl::Status AskModel(const Analyser& analyser, const Upload& upload,
           DescriptionOf(analyser, heard, role, header.source(), header.range());
     return absl::OkStatus();
   };
-  return upload({choose, hear, analyser.excerptings()});
+  return upload({choose, hear, analyser.excerptings(), header.describe()});
 }
 
 absl::StatusOr<bool> UsesModel(const Library& library, const v1::ClassifyOptions& options) {

@@ -20,8 +20,7 @@ absl::StatusOr<bool> KnownSongs::Has(const CatalogueReader& catalogue,
                                      const Fingerprint& fingerprint) const {
   const Code code = space_->Encode(descriptor);
   std::vector<uint32_t> distances(size());
-  space_->CodeDistances({code.data(), 1, code.size()}, {codes_.data(), size(), code.size()},
-                        distances.data(), size());
+  space_->CodeDistances(space_->RowsOf(code), space_->RowsOf(codes_), distances.data(), size());
   std::vector<uint32_t> order(size());
   std::iota(order.begin(), order.end(), 0);
   const auto nearest = std::span(order).first(std::min(size(), compared_count_));

@@ -1,5 +1,6 @@
 #include "models/analysis/analyser.h"
 #include "models/audio/decode.h"
+#include "models/audio/take_fingerprint.h"
 #include "models/features/mel.h"
 #include "models/features/scattering.h"
 #include "models/training/embedding/start_model.h"
@@ -32,7 +33,7 @@ void MeasureAnalysis(Bench& bench) {
       {"  the network", [&] { encoder.Features(bands); }},
       {"  scattering up to 7 kHz", [&] { shipped.LogCoefficients(samples); }},
       {"  log-mel", [&] { mel.Compute(samples); }},
-      {"  Chromaprint", [&] { Fingerprint::Of(sound); }}};
+      {"Chromaprint", [&] { TakeFingerprint(sound); }}};
   for (const auto& [name, step] : steps) bench.Report(name, MedianMilliseconds(kRuns, step), "ms");
 }
 

@@ -4,6 +4,7 @@
 #include "akin/v1/akin.pb.h"
 #include "akin/v1/model.pb.h"
 #include "models/analysis/sound_steps.h"
+#include "models/audio/take_fingerprint.h"
 #include "models/format/model_file.h"
 #include "tests/support/frozen.h"
 #include "tests/support/hearing.h"
@@ -86,7 +87,7 @@ TEST_F(ExcerptingTest, ShippedModelsHearHalfAsMuchAndTakeTheSameFingerprint) {
   const Sounds sounds = Must(HearFile(path, {Excerpting(), kBriefExcerpting})).sounds;
   EXPECT_NEAR(HeardSeconds(sounds.at(kBriefExcerpting)), 30, 0.1);
   EXPECT_LT(Must(shipped->Analyse(sounds))
-                .fingerprint.Difference(Fingerprint::Of(sounds.at(Excerpting()))),
+                .fingerprint.Difference(TakeFingerprint(sounds.at(Excerpting()))),
             0.01);
 }
 

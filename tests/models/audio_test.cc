@@ -1,7 +1,7 @@
 #include <sys/inotify.h>
 #include <unistd.h>
 
-#include "models/audio/resampler.h"
+#include "models/sound/resampler.h"
 #include "tests/support/hearing.h"
 #include "tests/support/programs.h"
 

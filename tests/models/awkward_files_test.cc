@@ -1,6 +1,6 @@
 // Files that have broken other programs. Each must give the music that is in it.
 
-#include "models/audio/fingerprint.h"
+#include "models/audio/take_fingerprint.h"
 #include "tests/support/hearing.h"
 #include "tests/support/programs.h"
 
@@ -194,7 +194,7 @@ TEST_F(AwkwardFileTest, ATwoSecondJingle) {
 TEST_F(AwkwardFileTest, AFingerprintKnowsItsRecordingFromOthersOfTheSameSound) {
   for (const double seconds : {15, 100}) {
     const Samples song = Music(Style::kPiano, 1, seconds);
-    const auto of = [&](const std::string& bytes) { return Fingerprint::Of(Decode(bytes).sound); };
+    const auto of = [&](const std::string& bytes) { return TakeFingerprint(Decode(bytes).sound); };
     const Fingerprint original = of(Wav({song}));
     EXPECT_TRUE(original.Matches(
         of(BareMp3(Joined({Silence(5), Scaled(song, 0.25F), Silence(1)}), "16000"))));

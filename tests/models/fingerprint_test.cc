@@ -1,6 +1,7 @@
-#include "models/audio/fingerprint.h"
+#include "models/sound/fingerprint.h"
 
 #include "models/audio/decode.h"
+#include "models/audio/take_fingerprint.h"
 #include "tests/support/expect.h"
 #include "tests/support/synthetic_audio.h"
 
@@ -9,7 +10,7 @@ namespace {
 
 Fingerprint PrintOf(const Samples& samples) {
   const TempFolder folder;
-  return Fingerprint::Of(Must(DecodeFile(folder.Write("a.wav", Wav({samples})))).sound);
+  return TakeFingerprint(Must(DecodeFile(folder.Write("a.wav", Wav({samples})))).sound);
 }
 
 Samples Part(const Samples& samples, double start_seconds, double end_seconds) {

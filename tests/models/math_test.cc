@@ -8,7 +8,6 @@
 #include <numbers>
 #include <numeric>
 
-#include "models/audio/sound.h"
 #include "models/features/mel.h"
 #include "models/features/whitening.h"
 #include "models/math/banded_matrix.h"
@@ -19,6 +18,7 @@
 #include "models/math/kernels.h"
 #include "models/math/products.h"
 #include "models/math/random.h"
+#include "models/sound/sound.h"
 #include "models/training/mcrbm/initialisation.h"
 #include "tests/support/expect.h"
 #include "tests/support/synthetic_audio.h"

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/audio/decode.h"
 #include "server/ingest/ingest.h"
 #include "server/queries/queries.h"
 #include "server/upkeep/upkeep.h"

@@ -9,7 +9,7 @@
 #include "common/progress_bar.h"
 #include "common/text.h"
 #include "models/audio/decode.h"
-#include "models/audio/fingerprint.h"
+#include "models/audio/take_fingerprint.h"
 #include "models/format/model_file.h"
 #include "models/math/random.h"
 
@@ -54,7 +54,7 @@ void CorpusSummary::ToProto(const std::vector<fs::path>& paths, v1::Provenance& 
 std::string OpeningOf(const Sound& sound) {
   const std::vector<float>& samples = sound.excerpts.front();
   const auto end = samples.begin() + std::min(samples.size(), kOpeningSamples);
-  return Fingerprint::Of({{{samples.begin(), end}}}).bytes();
+  return TakeFingerprint({{{samples.begin(), end}}}).bytes();
 }
 
 double SecondsOf(const Sound& sound) {

@@ -8,7 +8,7 @@
 
 #include "common/parallel.h"
 #include "common/status.h"
-#include "models/audio/sound.h"
+#include "models/sound/sound.h"
 
 namespace akin {
 namespace v1 {

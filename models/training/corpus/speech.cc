@@ -8,8 +8,8 @@
 
 #include "absl/strings/string_view.h"
 #include "absl/synchronization/mutex.h"
-#include "models/audio/resampler.h"
-#include "models/audio/sound.h"
+#include "models/sound/resampler.h"
+#include "models/sound/sound.h"
 
 // Each voice is a library without a header.
 extern "C" {

@@ -7,7 +7,7 @@
 
 #include "models/audio/conditioning.h"
 #include "models/audio/ffmpeg.h"
-#include "models/audio/resampler.h"
+#include "models/sound/resampler.h"
 
 namespace akin {
 namespace {

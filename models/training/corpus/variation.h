@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
-#include "models/audio/sound.h"
 #include "models/math/random.h"
+#include "models/sound/sound.h"
 
 // Other ways in which the same music could have reached a library. Training on them teaches a model
 // that bandwidth, codec and tone belong to the file, not to the music. Samples are at

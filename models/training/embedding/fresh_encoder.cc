@@ -5,7 +5,7 @@
 
 #include "absl/strings/str_split.h"
 #include "akin/v1/model.pb.h"
-#include "models/audio/sound.h"
+#include "models/sound/sound.h"
 #include "models/training/neural/initialisation.h"
 
 namespace akin {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "models/audio/sound.h"
 #include "models/math/matrix.h"
+#include "models/sound/sound.h"
 
 namespace akin {
 

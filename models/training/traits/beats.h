@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/audio/sound.h"
 #include "models/math/random.h"
+#include "models/sound/sound.h"
 
 namespace akin {
 

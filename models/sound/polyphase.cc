@@ -1,4 +1,4 @@
-#include "models/audio/polyphase.h"
+#include "models/sound/polyphase.h"
 
 #include <cmath>
 #include <numbers>

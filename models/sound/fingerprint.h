@@ -1,8 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
-
-#include "models/audio/sound.h"
+#include <vector>
 
 namespace akin {
 
@@ -10,13 +10,16 @@ namespace akin {
 // time, so it tells one recording from another that merely sounds like it.
 class Fingerprint {
  public:
+  // Chromaprint gives eight a second, after the first 2.6 s.
+  using Words = std::vector<uint32_t>;
+  static constexpr size_t kMaxPieces = 3;
+
   Fingerprint() = default;
   // From bytes(). Any others are harmless.
   explicit Fingerprint(std::string bytes) : bytes_(std::move(bytes)) {}
 
-  // Empty for a sound of under about six seconds, or one too steady to identify. It was heard
-  // in the standard way, or the brief one.
-  static Fingerprint Of(const Sound& sound, const Excerpting& heard_as = {});
+  // Empty for a sound of under about six seconds, or one too steady to identify.
+  static Fingerprint OfPieces(const std::vector<Words>& pieces);
 
   // Pieces one after another: a byte that counts the piece's 32-bit words, then those words.
   const std::string& bytes() const { return bytes_; }

@@ -8,7 +8,8 @@
 
 #include "common/attributes.h"
 #include "common/time_range.h"
-#include "models/audio/excerpting.h"
+#include "models/sound/excerpting.h"
+#include "models/sound/fingerprint.h"
 
 namespace akin {
 
@@ -22,6 +23,8 @@ inline constexpr size_t kMinSoundSamples = 28230;
 // There is at least one excerpt, and each has at least kMinSoundSamples finite samples.
 struct Sound {
   std::vector<std::vector<float>> excerpts;
+  // See Listener.
+  Fingerprint fingerprint = {};
 };
 
 // One stretch, as heard in each of the ways that were asked for.

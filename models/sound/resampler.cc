@@ -1,14 +1,22 @@
-#include "models/audio/resampler.h"
+#include "models/sound/resampler.h"
 
 #include <algorithm>
 #include <list>
 
+extern "C" {
+#include <libswresample/swresample.h>
+}
+
 #include "absl/synchronization/mutex.h"
-#include "models/audio/ffmpeg.h"
 
 namespace akin {
 
 namespace {
+
+struct ContextDeleter {
+  void operator()(SwrContext* context) const { swr_free(&context); }
+};
+using OwnedContext = std::unique_ptr<SwrContext, ContextDeleter>;
 
 // Designing the filters takes longer than resampling ten seconds, and a context that is initialised
 // again for the same rates keeps them.
@@ -16,11 +24,11 @@ class IdleContexts {
  public:
   using Rates = std::pair<int, int>;
 
-  FfmpegPtr<SwrContext> Take(Rates rates) {
+  OwnedContext Take(Rates rates) {
     const absl::MutexLock lock(&mutex_);
     const auto idle = std::ranges::find(contexts_, rates, &Entry::first);
-    if (idle == contexts_.end()) return FfmpegPtr<SwrContext>(swr_alloc());
-    FfmpegPtr<SwrContext> context = std::move(idle->second);
+    if (idle == contexts_.end()) return OwnedContext(swr_alloc());
+    OwnedContext context = std::move(idle->second);
     contexts_.erase(idle);
     return context;
   }
@@ -32,7 +40,7 @@ class IdleContexts {
   }
 
  private:
-  using Entry = std::pair<Rates, FfmpegPtr<SwrContext>>;
+  using Entry = std::pair<Rates, OwnedContext>;
   static constexpr size_t kMaxIdle = 16;
 
   absl::Mutex mutex_;

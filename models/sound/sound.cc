@@ -1,4 +1,4 @@
-#include "models/audio/sound.h"
+#include "models/sound/sound.h"
 
 #include <xxhash.h>
 

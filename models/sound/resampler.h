@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "common/status.h"
-#include "models/audio/polyphase.h"
+#include "models/sound/polyphase.h"
 
 struct SwrContext;
 

@@ -1,27 +1,18 @@
-#include "models/audio/fingerprint.h"
-
-#include <chromaprint.h>
+#include "models/sound/fingerprint.h"
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cstring>
-#include <memory>
 
-#include "absl/synchronization/mutex.h"
-#include "models/audio/resampler.h"
 #include "models/math/kernels.h"
 
 namespace akin {
 namespace {
 
-using Words = std::vector<uint32_t>;
+using Words = Fingerprint::Words;
 
-// Chromaprint's own rate. It gives eight words a second, after the first 2.6 s.
-constexpr int kRateHz = 11025;
-constexpr size_t kMaxPieceSamples = 20 * kSampleRateHz;
 constexpr size_t kMinWords = 24;
-constexpr size_t kMaxPieces = 3;
 // Of sounds that are heard whole, and so from the same start unless one has a lead-in.
 constexpr ptrdiff_t kMaxShiftWords = 100;
 constexpr ptrdiff_t kMaxLengthGapWords = 24;
@@ -36,40 +27,6 @@ constexpr double kPieceMatchBelow = 0.25;
 constexpr double kMatchBelow = 0.16;
 // Against itself a second later. Music differs by 0.3 or more, and a drone by next to nothing.
 constexpr double kMinChange = 0.2;
-
-// Making and freeing a context is not thread-safe with every FFT library that it may use.
-ABSL_CONST_INIT absl::Mutex setup_mutex(absl::kConstInit);
-
-ChromaprintContext* NewContext() {
-  const absl::MutexLock lock(&setup_mutex);
-  return chromaprint_new(CHROMAPRINT_ALGORITHM_TEST2);
-}
-
-void FreeContext(ChromaprintContext* context) {
-  const absl::MutexLock lock(&setup_mutex);
-  chromaprint_free(context);
-}
-
-Words Chromaprint(std::span<const float> samples) {
-  const std::vector<float> slower = Resample(samples, kSampleRateHz, kRateHz);
-  std::vector<int16_t> pcm(slower.size());
-  std::ranges::transform(slower, pcm.begin(), [](float sample) {
-    return static_cast<int16_t>((sample < -1 ? -1 : sample > 1 ? 1 : sample) * 32767);
-  });
-  const std::unique_ptr<ChromaprintContext, decltype(&FreeContext)> context(NewContext(),
-                                                                            FreeContext);
-  uint32_t* raw = nullptr;
-  int size = 0;
-  Words words;
-  if (chromaprint_start(context.get(), kRateHz, 1) != 0 &&
-      chromaprint_feed(context.get(), pcm.data(), static_cast<int>(pcm.size())) != 0 &&
-      chromaprint_finish(context.get()) != 0 &&
-      chromaprint_get_raw_fingerprint(context.get(), &raw, &size) != 0) {
-    words.assign(raw, raw + size);
-    chromaprint_dealloc(raw);
-  }
-  return words;
-}
 
 // Of `a` against `b` moved by `shift` words, over all that overlaps.
 AKIN_VECTOR_LOOPS double DifferingShare(std::span<const uint32_t> a, std::span<const uint32_t> b,
@@ -91,7 +48,7 @@ AKIN_VECTOR_LOOPS double DifferingShare(std::span<const uint32_t> a, std::span<c
 
 std::vector<Words> Pieces(const std::string& bytes) {
   std::vector<Words> pieces;
-  for (size_t at = 0; at < bytes.size() && pieces.size() < kMaxPieces;) {
+  for (size_t at = 0; at < bytes.size() && pieces.size() < Fingerprint::kMaxPieces;) {
     const size_t count = static_cast<uint8_t>(bytes[at++]);
     if (count < kMinWords || at + 4 * count > bytes.size()) return {};
     std::memcpy(pieces.emplace_back(count).data(), &bytes[at], 4 * count);
@@ -172,13 +129,10 @@ double SpreadDifference(const std::vector<Words>& ours, const std::vector<Words>
 
 }  // namespace
 
-Fingerprint Fingerprint::Of(const Sound& sound, const Excerpting& heard_as) {
+Fingerprint Fingerprint::OfPieces(const std::vector<Words>& pieces) {
   std::string bytes;
   double most_change = 0;
-  const size_t step = kBriefExcerpting.excerpt_stride / heard_as.excerpt_stride;
-  for (size_t e = 0; e < std::min(sound.excerpts.size(), step * kMaxPieces); e += step) {
-    const std::span<const float> excerpt = sound.excerpts[e];
-    const Words words = Chromaprint(excerpt.first(std::min(excerpt.size(), kMaxPieceSamples)));
+  for (const Words& words : pieces) {
     if (words.size() < kMinWords) continue;
     most_change = std::max(most_change, DifferingShare(words, words, 8));
     bytes += static_cast<char>(words.size());
