@@ -11,7 +11,7 @@ namespace akin {
 namespace {
 
 constexpr size_t kSpillBytes = 4 << 20;
-constexpr size_t kExamplesPerCentre = 16;
+constexpr size_t kExamplesPerCentre = 32;
 
 // A search reads every centre and a few cells, which this balances.
 size_t CellCountFor(size_t rows) {
@@ -73,8 +73,7 @@ absl::Status CellWriter::ChooseCentres(ThreadPool& pool) {
   Random random(1);
   for (size_t at = 0; at < examples.size(); at += width)
     AKIN_RETURN_IF_ERROR(ReadCodes(random.Below(size()), {&examples[at], width}));
-  centres_ = FitCentres(space_, {examples.data(), examples.size() / width, width}, count, pool,
-                        is_cancelled_);
+  centres_ = FitCentres(space_, space_.RowsOf(examples), count, pool, is_cancelled_);
   return absl::OkStatus();
 }
 
@@ -85,6 +84,7 @@ absl::Status CellWriter::PlaceRows(ThreadPool& pool) {
   cells_.resize(size());
   spreads_.resize(is_exact ? 0 : size());
   sums_.resize(is_exact ? size() : 0);
+  const CentreFinder finder(space_, space_.RowsOf(centres_), pool);
   std::vector<absl::Status> statuses((size() - placed + kRowsPerPage - 1) / kRowsPerPage);
   pool.ForEach(statuses.size(), [&](size_t page) {
     const size_t first = placed + page * kRowsPerPage;
@@ -92,8 +92,7 @@ absl::Status CellWriter::PlaceRows(ThreadPool& pool) {
     std::vector<uint8_t> codes(count * width);
     if (!(statuses[page] = ReadCodes(first, codes)).ok()) return;
     const ByteRows rows{codes.data(), count, width};
-    FindNearestCentres(space_, {centres_.data(), centres_.size() / width, width}, rows,
-                       std::span(cells_).subspan(first));
+    finder.Find(rows, std::span(cells_).subspan(first));
     size_t row = first;
     for (const DistanceSums& sums : SumDistances(space_, sample_, rows)) {
       if (is_exact) {

@@ -33,7 +33,7 @@ Cells::Cells(IndexFile& from, size_t code_bytes)
 }
 
 std::optional<size_t> Cells::RowOf(TrackId id) const {
-  const auto id_of = [&](size_t row) { return facets.ids()[row]; };
+  const auto id_of = [&](size_t row) { return facets.IdAt(row); };
   const auto found = std::ranges::lower_bound(rows_by_id, id, {}, id_of);
   if (found == rows_by_id.end() || id_of(*found) != id) return std::nullopt;
   return *found;

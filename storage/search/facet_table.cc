@@ -1,16 +1,6 @@
 #include "storage/search/facet_table.h"
 
 namespace akin {
-namespace {
-
-// Calls `use` with a zero of the smallest type that can number so many values.
-void WithTypeFor(size_t count, const auto& use) {
-  if (count <= 1 << 8) return use(uint8_t{});
-  if (count <= 1 << 16) return use(uint16_t{});
-  use(uint32_t{});
-}
-
-}  // namespace
 
 void FacetTable::Builder::AddValue(size_t column, uint64_t value) {
   auto& [numbers, values, rows] = columns_[column];
@@ -21,7 +11,8 @@ void FacetTable::Builder::AddValue(size_t column, uint64_t value) {
 
 void FacetTable::Builder::Add(const Facets& track) {
   ids_.push_back(track.id);
-  keys_.push_back({track.source_id, track.recording, track.uri_hash});
+  source_ids_.push_back(track.source_id);
+  keys_.push_back({track.recording, track.uri_hash});
   for (size_t slot = 0; slot < track.names.size(); ++slot) AddValue(slot, track.names[slot]);
   for (size_t slot = 0; slot < track.numbers.size(); ++slot)
     AddValue(kNumbers + slot, std::bit_cast<uint32_t>(track.numbers[slot]));
@@ -42,35 +33,32 @@ void FacetTable::Builder::AddParts(size_t column, const NameParts& shared) {
 }
 
 void FacetTable::Builder::Write(std::span<const uint32_t> order, IndexFileWriter& file) const {
-  file.Write(order, [&](size_t row) { return ids_[row]; });
-  file.Write(order, [&](size_t row) { return keys_[row].source_id; });
   file.Write(order, [&](size_t row) { return keys_[row].recording; });
   file.Write(order, [&](size_t row) { return keys_[row].uri_hash; });
+  NarrowArray::Write(ids_, order, file);
+  NarrowArray::Write(source_ids_, order, file);
   for (const Column& column : columns_) {
     file.Write(column.values);
-    WithTypeFor(column.values.size(), [&]<typename Number>(Number) {
-      file.Write(order, [&](size_t row) { return static_cast<Number>(column.rows[row]); });
-    });
+    NarrowArray::Write(column.rows, order, file);
   }
   file.Write(parts_);
 }
 
 FacetTable::FacetTable(IndexFile& file)
-    : ids_(file.Next<TrackId>()),
-      source_ids_(file.Next<int64_t>()),
-      recordings_(file.Next<uint64_t>()),
-      uri_hashes_(file.Next<uint64_t>()) {
+    : recordings_(file.Next<uint64_t>()),
+      uri_hashes_(file.Next<uint64_t>()),
+      ids_(file, size()),
+      source_ids_(file, size()) {
   for (Column& column : columns_) {
     column.values = file.Next<uint64_t>();
-    WithTypeFor(column.values.size(),
-                [&]<typename Number>(Number) { column.rows = file.Next<Number>(); });
+    column.rows = NarrowArray(file, size());
   }
   parts_ = file.Next<NamePart>();
 }
 
 uint64_t FacetTable::ValueAt(size_t column, size_t row) const {
   const auto& [values, rows] = columns_[column];
-  return values[std::visit([row](auto numbers) -> size_t { return numbers[row]; }, rows)];
+  return values[rows[row]];
 }
 
 NameParts FacetTable::PartsAt(size_t column, size_t row) const {
@@ -79,8 +67,17 @@ NameParts FacetTable::PartsAt(size_t column, size_t row) const {
   return std::make_shared<std::vector<NamePart>>(parts.begin(), parts.end());
 }
 
+size_t FacetTable::RowAfter(TrackId id) const {
+  size_t row = 0;
+  for (size_t step = std::bit_floor(size()); step > 0; step /= 2) {
+    if (row + step <= size() && IdAt(row + step - 1) <= id) row += step;
+  }
+  return row;
+}
+
 Facets FacetTable::At(size_t row) const {
-  Facets track{ids_[row], source_ids_[row], recordings_[row], uri_hashes_[row]};
+  Facets track{IdAt(row), static_cast<int64_t>(source_ids_[row]), recordings_[row],
+               uri_hashes_[row]};
   for (size_t slot = 0; slot < track.names.size(); ++slot) track.names[slot] = ValueAt(slot, row);
   for (size_t slot = 0; slot < track.numbers.size(); ++slot)
     track.numbers[slot] = NumberOf(ValueAt(kNumbers + slot, row));
@@ -93,10 +90,8 @@ Facets FacetTable::At(size_t row) const {
 
 RowMask FacetTable::RowsWith(size_t column, const std::vector<uint8_t>& verdicts) const {
   if (std::ranges::count(verdicts, 1) == 0) return RowMask(size());
-  const auto choose = [&](auto numbers) {
-    return RowMask::Where(size(), [&](size_t row) { return verdicts[numbers[row]]; });
-  };
-  return std::visit(choose, columns_[column].rows);
+  return columns_[column].rows.Where(
+      [verdict = verdicts.data()](size_t number) { return verdict[number]; });
 }
 
 }  // namespace akin

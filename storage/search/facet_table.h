@@ -1,16 +1,14 @@
 #pragma once
 
 #include <bit>
-#include <variant>
 
 #include "absl/container/flat_hash_map.h"
-#include "storage/search/index_file.h"
-#include "storage/search/row_mask.h"
+#include "storage/search/narrow_array.h"
 
 namespace akin {
 
 // The facets of many tracks in an IndexFile, column by column, so that a filter reads only what it
-// asks about. A column lists its distinct values, and gives each row's in as few bytes as will do.
+// asks about. A column lists its distinct values, and numbers each row's.
 class FacetTable {
   static constexpr size_t kNumbers = kFacetSlots.name_count;
   static constexpr size_t kUntagged = kNumbers + kFacetSlots.number_count;
@@ -20,7 +18,6 @@ class FacetTable {
   static constexpr size_t kColumns = kOrigin + 1;
 
   struct Keys {
-    int64_t source_id;
     uint64_t recording;
     uint64_t uri_hash;
   };
@@ -45,6 +42,7 @@ class FacetTable {
     void AddParts(size_t column, const NameParts& shared);
 
     std::vector<TrackId> ids_;
+    std::vector<int64_t> source_ids_;
     std::vector<Keys> keys_;
     std::array<Column, kColumns> columns_;
     std::vector<NamePart> parts_;
@@ -55,8 +53,10 @@ class FacetTable {
   // The file must outlive it.
   explicit FacetTable(IndexFile& file);
 
-  size_t size() const { return ids_.size(); }
-  std::span<const TrackId> ids() const { return ids_; }
+  size_t size() const { return recordings_.size(); }
+  TrackId IdAt(size_t row) const { return static_cast<TrackId>(ids_[row]); }
+  // The first with a higher id, in a table whose ids rise.
+  size_t RowAfter(TrackId id) const;
   Facets At(size_t row) const;
 
   // For Sieve::Select: the rows of which `fits` says so.
@@ -73,15 +73,14 @@ class FacetTable {
   }
   RowMask WithOrigin(const auto& fits) const { return Where(kOrigin, fits); }
   RowMask WithUntagged(const auto& fit) const { return Where(kUntagged, fit); }
-  RowMask WithSource(const auto& fits) const { return WhereEach(source_ids_, fits); }
-  RowMask WithId(const auto& fits) const { return WhereEach(ids_, fits); }
-  RowMask WithUriHash(const auto& fits) const { return WhereEach(uri_hashes_, fits); }
+  RowMask WithSource(const auto& fits) const { return source_ids_.Where(fits); }
+  RowMask WithId(const auto& fits) const { return ids_.Where(fits); }
+  RowMask WithUriHash(const auto& fits) const { return RowMask::WhereEach(uri_hashes_, fits); }
 
  private:
   struct Column {
     std::span<const uint64_t> values;
-    std::variant<std::span<const uint8_t>, std::span<const uint16_t>, std::span<const uint32_t>>
-        rows;
+    NarrowArray rows;
   };
 
   static float NumberOf(uint64_t value) {
@@ -93,9 +92,6 @@ class FacetTable {
   uint64_t ValueAt(size_t column, size_t row) const;
   NameParts PartsAt(size_t column, size_t row) const;
 
-  static RowMask WhereEach(auto values, const auto& fits) {
-    return RowMask::Where(values.size(), [fits, values](size_t row) { return fits(values[row]); });
-  }
   RowMask Where(size_t column, const auto& fits) const {
     std::vector<uint8_t> verdicts(columns_[column].values.size());
     std::ranges::transform(columns_[column].values, verdicts.begin(), fits);
@@ -103,10 +99,10 @@ class FacetTable {
   }
   RowMask RowsWith(size_t column, const std::vector<uint8_t>& verdicts) const;
 
-  std::span<const TrackId> ids_;
-  std::span<const int64_t> source_ids_;
   std::span<const uint64_t> recordings_;
   std::span<const uint64_t> uri_hashes_;
+  NarrowArray ids_;
+  NarrowArray source_ids_;
   std::array<Column, kColumns> columns_;
   std::span<const NamePart> parts_;
 };

@@ -11,10 +11,6 @@ namespace {
 // A small change is not worth starting a thread, and should leave the other cores to queries.
 int ThreadsFor(size_t distances) { return distances > 20'000'000 ? AvailableCores() : 1; }
 
-ByteRows RowsOf(const std::vector<uint8_t>& codes, const DescriptorSpace& space) {
-  return {codes.data(), codes.size() / space.code_bytes(), space.code_bytes()};
-}
-
 AKIN_VECTOR_LOOPS void Accumulate(std::span<const uint32_t> distances, bool subtract,
                                   DistanceSums* sums) {
   for (size_t i = 0; i < distances.size(); ++i) {
@@ -56,7 +52,7 @@ std::vector<uint8_t> CodesOnlyIn(const ReferenceSample& sample, const ReferenceS
                                  const DescriptorSpace& space) {
   std::vector<uint8_t> codes;
   for (size_t i = 0; i < sample.recordings.size(); ++i) {
-    const CodeView code = RowsOf(sample.codes, space).row(i);
+    const CodeView code = space.RowsOf(sample.codes).row(i);
     if (!Holds(other, sample.recordings[i])) codes.insert(codes.end(), code.begin(), code.end());
   }
   return codes;
@@ -106,8 +102,8 @@ void Resample(const DescriptorSpace& space, IndexVersion& index) {
   ThreadPool(ThreadsFor(changes * index.row_count)).ForEach(index.pages.size(), [&](size_t page) {
     if (std::ranges::count(index.pages[page].statistics->is_measured, true) == 0) return;
     DistanceSums* sums = index.pages[page].statistics.Edit().sums.data();
-    AddDistances(space, RowsOf(joined, space), index.CodesOn(page), false, sums);
-    AddDistances(space, RowsOf(left, space), index.CodesOn(page), true, sums);
+    AddDistances(space, space.RowsOf(joined), index.CodesOn(page), false, sums);
+    AddDistances(space, space.RowsOf(left), index.CodesOn(page), true, sums);
     UpdateSpreads(space, page, index);
   });
 }
@@ -124,7 +120,7 @@ void MeasureNewRows(const DescriptorSpace& space, std::span<const size_t> pages,
         statistics.sums[end] = {};
       }
       if (end == begin) continue;
-      AddDistances(space, RowsOf(index.sample->codes, space), index.CodesOn(page).Rows(begin, end),
+      AddDistances(space, space.RowsOf(index.sample->codes), index.CodesOn(page).Rows(begin, end),
                    false, &statistics.sums[begin]);
     }
     UpdateSpreads(space, page, index);
@@ -134,7 +130,7 @@ void MeasureNewRows(const DescriptorSpace& space, std::span<const size_t> pages,
 std::vector<DistanceSums> SumDistances(const DescriptorSpace& space, const ReferenceSample& sample,
                                        ByteRows codes) {
   std::vector<DistanceSums> sums(codes.count);
-  const ByteRows references = RowsOf(sample.codes, space);
+  const ByteRows references = space.RowsOf(sample.codes);
   if (codes.count > 1) {
     AddDistances(space, references, codes, false, sums.data());
   } else {

@@ -3,7 +3,10 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include <atomic>
 #include <cstring>
+
+#include "common/parallel.h"
 
 namespace akin {
 namespace {
@@ -11,6 +14,7 @@ namespace {
 // An array starts on a cache line, just after its size.
 constexpr size_t kArrayAlignment = 64;
 constexpr size_t kFilePieceBytes = 256 << 10;
+constexpr size_t kBytesPerTask = 64 * kFilePieceBytes;
 
 struct Footer {
   IndexStamp stamp;
@@ -21,10 +25,9 @@ size_t StartOfArrayAfter(size_t offset) {
   return (offset + sizeof(uint64_t) + kArrayAlignment - 1) / kArrayAlignment * kArrayAlignment;
 }
 
-std::shared_ptr<XXH3_state_t> NewHash() {
-  std::shared_ptr<XXH3_state_t> hash(XXH3_createState(), XXH3_freeState);
-  XXH3_64bits_reset(hash.get());
-  return hash;
+// A file's hash is the sum of these, so that all cores can check it.
+uint64_t HashOfPiece(std::span<const char> piece, size_t offset) {
+  return XXH3_64bits_withSeed(piece.data(), piece.size(), offset);
 }
 
 absl::StatusOr<Footer> ReadFooter(int fd) {
@@ -51,17 +54,23 @@ absl::StatusOr<IndexFile> IndexFile::Open(const std::filesystem::path& path) {
   AKIN_ASSIGN_OR_RETURN(const UniqueFd file, OpenForReading(path));
   AKIN_ASSIGN_OR_RETURN(const Footer footer, ReadFooter(file.get()));
   // Not through the mapping, where an error of the disk would be a signal.
-  const std::shared_ptr<XXH3_state_t> hash = NewHash();
-  std::vector<char> piece(kFilePieceBytes);
   const size_t end = lseek(file.get(), 0, SEEK_END) - sizeof footer.hash;
-  for (size_t offset = 0; offset < end;) {
-    const ssize_t count =
-        pread(file.get(), piece.data(), std::min(piece.size(), end - offset), offset);
-    if (count <= 0) return DataLoss("it cannot be read");
-    XXH3_64bits_update(hash.get(), piece.data(), count);
-    offset += count;
-  }
-  if (XXH3_64bits_digest(hash.get()) != footer.hash) return DataLoss("it is damaged");
+  std::atomic<uint64_t> hash = 0;
+  std::atomic<bool> is_readable = true;
+  ThreadPool pool(end > kBytesPerTask ? AvailableCores() : 1);
+  pool.ForEach(end / kBytesPerTask + 1, [&](size_t task) {
+    std::vector<char> piece;
+    for (size_t offset = task * kBytesPerTask;
+         is_readable && offset < std::min(end, (task + 1) * kBytesPerTask);
+         offset += piece.size()) {
+      piece.resize(std::min(kFilePieceBytes, end - offset));
+      if (pread(file.get(), piece.data(), piece.size(), offset) != std::ssize(piece))
+        is_readable = false;
+      hash += HashOfPiece(piece, offset);
+    }
+  });
+  if (!is_readable) return DataLoss("it cannot be read");
+  if (hash != footer.hash) return DataLoss("it is damaged");
   return Map(file.get());
 }
 
@@ -85,8 +94,7 @@ std::span<const char> IndexFile::NextBytes() {
   return {bytes_.get() + start, size};
 }
 
-IndexFileWriter::IndexFileWriter(std::filesystem::path path)
-    : path_(std::move(path)), hash_(NewHash()) {
+IndexFileWriter::IndexFileWriter(std::filesystem::path path) : path_(std::move(path)) {
   if (!path_.empty()) file_.emplace(path_, kPrivateMode);
 }
 
@@ -96,25 +104,29 @@ void IndexFileWriter::Begin(uint64_t size_bytes) {
 }
 
 void IndexFileWriter::Append(std::span<const std::byte> bytes) {
-  XXH3_64bits_update(hash_.get(), bytes.data(), bytes.size());
-  size_ += bytes.size();
-  const absl::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-  if (file_ && buffer_.size() + text.size() > kFilePieceBytes) {
-    Flush();
-    if (text.size() > kFilePieceBytes) return file_->Append(text);
+  while (!bytes.empty()) {
+    // In memory, the buffer holds it all.
+    const size_t count =
+        file_ ? std::min(bytes.size(), kFilePieceBytes - buffer_.size()) : bytes.size();
+    buffer_.resize(buffer_.size() + count);
+    std::memcpy(&buffer_[buffer_.size() - count], bytes.data(), count);
+    size_ += count;
+    bytes = bytes.subspan(count);
+    if (file_ && buffer_.size() == kFilePieceBytes) Flush();
   }
-  buffer_.resize(buffer_.size() + text.size());
-  std::ranges::copy(text, buffer_.end() - std::ssize(text));
 }
 
 void IndexFileWriter::Flush() {
+  if (buffer_.empty()) return;
+  hash_ += HashOfPiece(buffer_, size_ - buffer_.size());
   file_->Append({buffer_.data(), buffer_.size()});
   buffer_.clear();
 }
 
 absl::StatusOr<IndexFile> IndexFileWriter::Finish(const IndexStamp& stamp) && {
   Append(std::as_bytes(std::span(&stamp, 1)));
-  const uint64_t hash = XXH3_64bits_digest(hash_.get());
+  if (file_) Flush();
+  const uint64_t hash = hash_;
   Append(std::as_bytes(std::span(&hash, 1)));
   if (!file_) {
     const auto memory = std::make_shared<AlignedVector<char>>(std::move(buffer_));

@@ -12,8 +12,6 @@
 // The saved form of an index: arrays one after another, as they lie in memory, then a stamp and a
 // hash of it all. It is a cache, so no release need read another's.
 
-struct XXH3_state_s;
-
 namespace akin {
 
 struct IndexStamp {
@@ -89,7 +87,8 @@ class IndexFileWriter {
 
   std::filesystem::path path_;
   std::optional<AtomicFile> file_;
-  std::shared_ptr<XXH3_state_s> hash_;
+  // Of what has been flushed.
+  uint64_t hash_ = 0;
   AlignedVector<char> buffer_;
   size_t size_ = 0;
 };

@@ -19,14 +19,12 @@ constexpr size_t kRowsConsideredAtOnce = 4096;
 // A search of cells ends when it has scored this many rows, and kPatience times as many again as it
 // took to reach the last that gained a place. So it looks further where the library is less
 // clustered.
-constexpr size_t kLeastRowsScored = 2000;
-constexpr size_t kPatience = 3;
+constexpr size_t kLeastRowsScored = 1500;
+constexpr size_t kPatience = 4;
 // The best under a filter, or for several seeds, lie further from where the cells are judged.
 constexpr size_t kLeastRowsScoredAfar = 8000;
 
-// Always of a whole page, so that a score does not depend on which loop's tail a row falls in.
 using PageScores = std::array<float, kRowsPerPage>;
-using PageSpreads = std::array<DistanceSpread, kRowsPerPage>;
 
 // One request's best tracks so far.
 class Ranking {
@@ -44,13 +42,13 @@ class Ranking {
 
   const SearchRequest& request() const { return request_; }
   // The seeds, and then those to steer away from.
-  ByteRows probes() const { return {codes_.data(), spreads_.size(), space_.code_bytes()}; }
+  ByteRows probes() const { return space_.RowsOf(codes_); }
   bool is_full() const { return best_.size() >= request_.count; }
 
-  // `distances` has a page's worth for each probe.
-  PageScores Score(const uint32_t* distances, const PageSpreads& spreads) const {
+  // Of as many rows as have spreads. `distances` has a page's worth for each probe.
+  PageScores Score(const uint32_t* distances, std::span<const DistanceSpread> spreads) const {
     return CombineProbes<kRowsPerPage>(request_, [&](size_t probe) {
-      PageScores scores;
+      PageScores scores{};
       space_.Scores(distances + probe * kRowsPerPage, spreads_[probe], spreads, scores.data());
       return scores;
     });
@@ -105,9 +103,7 @@ class CellSearch {
         cells_(cells),
         outdated_(outdated),
         ranking_(ranking),
-        distances_(ranking.probes().count * kRowsPerPage) {
-    spreads_.fill(space.typical_spread());
-  }
+        distances_(ranking.probes().count * kRowsPerPage) {}
 
   void Run() {
     const SearchRequest& request = ranking_.request();
@@ -116,7 +112,10 @@ class CellSearch {
     const auto may_be_enough = [&] {
       return considered_ + rows_.size() >= least_rows + kPatience * considered_at_last_gain_;
     };
+    if (cells_.size() == 0) return;
     std::vector<float> cell_scores = ScoreCells();
+    rows_.reserve(2 * kRowsConsideredAtOnce);
+    scores_.reserve(rows_.capacity());
     LowestFirst waiting(cell_scores);
     for (size_t taken = 1; waiting.lowest() < INFINITY; ++taken) {
       if (taken % kPagesBetweenPolls == 0 && request.is_cancelled()) return;
@@ -138,12 +137,12 @@ class CellSearch {
   void Score(ByteRows codes, std::span<const DistanceSpread> spreads) {
     Prefetch(spreads);
     space_.CodeDistances(ranking_.probes(), codes, distances_.data(), kRowsPerPage);
-    std::ranges::copy(spreads, spreads_.begin());
-    const PageScores scores = ranking_.Score(distances_.data(), spreads_);
+    const PageScores scores = ranking_.Score(distances_.data(), spreads);
     scores_.insert(scores_.end(), scores.begin(), scores.begin() + std::ssize(spreads));
   }
 
   std::vector<float> ScoreCells() {
+    scores_.reserve(cells_.centres.count);
     for (size_t first = 0; first < cells_.centres.count; first += kRowsPerPage) {
       const size_t end = std::min(first + kRowsPerPage, cells_.centres.count);
       Score(cells_.centres.Rows(first, end), cells_.centre_spreads.subspan(first, end - first));
@@ -177,7 +176,7 @@ class CellSearch {
     if (rows.empty()) return;
     const size_t width = space_.code_bytes();
     gathered_codes_.resize(kRowsPerPage * width);
-    PageSpreads spreads;
+    std::array<DistanceSpread, kRowsPerPage> spreads;
     for (size_t place = 0; place < rows.size(); ++place) {
       std::ranges::copy(cells_.codes.row(rows[place]), &gathered_codes_[place * width]);
       spreads[place] = cells_.spreads[rows[place]];
@@ -204,7 +203,6 @@ class CellSearch {
   const RowMask& outdated_;
   Ranking& ranking_;
   std::vector<uint32_t> distances_;
-  PageSpreads spreads_;
   AlignedVector<uint8_t> gathered_codes_;
   // Those that wait to be considered, and the scores of the first of them.
   std::vector<uint32_t> rows_;
@@ -219,7 +217,7 @@ void ScanPages(const DescriptorSpace& space, const IndexVersion& index,
   for (const Ranking& ranking : rankings)
     codes.insert(codes.end(), ranking.probes().data,
                  ranking.probes().data + ranking.probes().count * space.code_bytes());
-  const ByteRows probes{codes.data(), codes.size() / space.code_bytes(), space.code_bytes()};
+  const ByteRows probes = space.RowsOf(codes);
   std::vector<uint32_t> distances(probes.count * kRowsPerPage);
   const auto is_cancelled = [](const Ranking& ranking) { return ranking.request().is_cancelled(); };
   for (size_t number = 0; number < index.pages.size(); ++number) {
@@ -230,6 +228,8 @@ void ScanPages(const DescriptorSpace& space, const IndexVersion& index,
     space.CodeDistances(probes, index.CodesOn(number), distances.data(), kRowsPerPage);
     const uint32_t* own_distances = distances.data();
     for (Ranking& ranking : rankings) {
+      // Of the whole page, so that a score does not depend on whether its row falls in a loop's
+      // tail.
       PageScores scores = ranking.Score(own_distances, page.statistics->spreads);
       ranking.Consider(std::span(scores).first(index.RowsOn(number)), [&](size_t row, float score) {
         return std::optional(Match{(*page.tracks)[row], score, 0, page.statistics->spreads[row]});

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "models/math/kernels.h"
+#include "models/math/sort.h"
 
 namespace akin {
 namespace {
@@ -51,15 +52,15 @@ void NearPairs::Add(CodeView code) {
 
 void NearPairs::SortOnce(size_t sort, absl::Mutex& keeping) {
   const auto turn = static_cast<int>(sort / word_count_ * 64 * word_count_ / kSorts);
-  std::vector<std::pair<uint32_t, uint32_t>> order(candidates_.size());
+  // Some signs, and then the code's number.
+  std::vector<uint64_t> order(candidates_.size());
   for (uint32_t i = 0; i < order.size(); ++i)
-    order[i] = {std::rotl(signs_[i * word_count_ + sort % word_count_], turn) >> 32, i};
-  std::ranges::sort(order, {},
-                    [](const auto& entry) { return uint64_t{entry.first} << 32 | entry.second; });
+    order[i] = std::rotl(signs_[i * word_count_ + sort % word_count_], turn) >> 32 << 32 | i;
+  SortNumbers(order);
+  for (uint64_t& entry : order) entry &= UINT32_MAX;
   std::vector<uint64_t> sorted(signs_.size());
   for (size_t place = 0; place < order.size(); ++place)
-    std::copy_n(&signs_[order[place].second * word_count_], word_count_,
-                &sorted[place * word_count_]);
+    std::copy_n(&signs_[order[place] * word_count_], word_count_, &sorted[place * word_count_]);
   std::vector<std::array<uint16_t, kComparedInARow>> counts(order.size());
   CountDifferingSigns(sorted, word_count_, counts.data());
 
@@ -71,11 +72,10 @@ void NearPairs::SortOnce(size_t sort, absl::Mutex& keeping) {
   };
   const absl::MutexLock lock(&keeping);
   for (size_t a = 0; a < order.size(); ++a) {
-    __builtin_prefetch(
-        &candidates_[order[std::min(a + 3 * kComparedInARow, order.size() - 1)].second]);
+    __builtin_prefetch(&candidates_[order[std::min(a + 3 * kComparedInARow, order.size() - 1)]]);
     for (size_t b = a + 1; b < std::min(a + 1 + kComparedInARow, order.size()); ++b) {
-      consider(order[a].second, {counts[a][b - a - 1], order[b].second});
-      consider(order[b].second, {counts[a][b - a - 1], order[a].second});
+      consider(order[a], {counts[a][b - a - 1], order[b]});
+      consider(order[b], {counts[a][b - a - 1], order[a]});
     }
   }
 }

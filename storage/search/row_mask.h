@@ -33,6 +33,10 @@ class RowMask {
     return mask;
   }
 
+  static RowMask WhereEach(auto values, const auto& fits) {
+    return Where(values.size(), [fits, values](size_t row) { return fits(values[row]); });
+  }
+
   bool Has(size_t row) const { return (words_[row / 64] >> row % 64 & 1) != 0; }
   void Add(size_t row) { words_[row / 64] |= uint64_t{1} << row % 64; }
 

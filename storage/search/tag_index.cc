@@ -13,15 +13,15 @@ void TagIndex::Merge(const RowMask& rows, TrackId after,
                      const std::function<bool(size_t)>& visit_row,
                      const std::function<bool(const IndexEntry&)>& visit_entry) const {
   const std::shared_ptr<const Changes> changes = LatestChanges();
-  const std::span<const TrackId> ids = facets_.ids();
+  const size_t end = facets_.size();
   auto change = changes->upper_bound(after);
-  size_t row = std::ranges::upper_bound(ids, after) - ids.begin();
-  while ((row = rows.Next(row, ids.size())) < ids.size() || change != changes->end()) {
-    if (change == changes->end() || (row < ids.size() && ids[row] < change->first)) {
+  size_t row = facets_.RowAfter(after);
+  while ((row = rows.Next(row, end)) < end || change != changes->end()) {
+    if (change == changes->end() || (row < end && facets_.IdAt(row) < change->first)) {
       if (!visit_row(row++)) return;
       continue;
     }
-    if (row < ids.size() && ids[row] == change->first) ++row;
+    if (row < end && facets_.IdAt(row) == change->first) ++row;
     if (change->second != nullptr && !visit_entry(*change->second)) return;
     ++change;
   }
@@ -42,7 +42,7 @@ void TagIndex::Find(const TextQuery& text, const Sieve& sieve, TrackId after,
   Merge(
       rows, after,
       [&](size_t row) {
-        return offer(facets_.ids()[row], are_missing_[row] != 0, words_.TextAt(row));
+        return offer(facets_.IdAt(row), are_missing_[row] != 0, words_.TextAt(row));
       },
       [&](const IndexEntry& entry) {
         return !sieve.Passes(entry.facets) ||
