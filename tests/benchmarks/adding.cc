@@ -18,21 +18,39 @@ double ChildrensCpuMs() {
          1e-3 * (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
 }
 
+// Of a running program and its children.
+double CpuMsSoFar(const Process& process) {
+  std::vector<pid_t> pids = process.Children();
+  pids.push_back(process.pid());
+  double ms = 0;
+  for (const pid_t pid : pids) {
+    clockid_t clock{};
+    timespec time{};
+    if (clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &time) != 0)
+      throw std::runtime_error("a process has no clock");
+    ms += 1e3 * time.tv_sec + 1e-6 * time.tv_nsec;
+  }
+  return ms;
+}
+
+// For each file.
 struct Cost {
-  double cpu_ms;   // With the server's start and stop.
-  double wall_ms;  // Of `akin add`.
+  double cpu_ms;
+  double start_cpu_ms;  // The part of that in which the server starts and makes an empty library.
+  double wall_ms;       // Of `akin add`.
 };
 
 Cost AddWithAkin(const std::string& files, size_t count) {
   const TempFolder scratch;
   const double before = ChildrensCpuMs();
   TestServer server(scratch / "library.db");
+  const double start_ms = CpuMsSoFar(server.process());
   Outcome outcome;
   const double wall_ms = Milliseconds([&] { outcome = server.Cli({"add", files}); });
   if (!Holds(outcome.err, absl::StrCat(", ", count, " tracks analysed")))
     throw std::runtime_error(outcome.err);
   server.process().Stop(SIGTERM);
-  return {(ChildrensCpuMs() - before) / count, wall_ms / count};
+  return {(ChildrensCpuMs() - before) / count, start_ms / count, wall_ms / count};
 }
 
 double AddWithMusly(const std::string& musly, const std::string& files, size_t count) {
@@ -50,13 +68,19 @@ double AddWithMusly(const std::string& musly, const std::string& files, size_t c
 void Compare(Bench& bench, const std::string& work, const std::string& files, size_t count,
              const std::string& target) {
   std::vector<double> ours;
+  std::vector<double> ours_once_started;
   std::vector<double> theirs;
   for (int round = 0; round < kRounds; ++round) {
-    ours.push_back(AddWithAkin(files, count).cpu_ms);
+    const Cost cost = AddWithAkin(files, count);
+    ours.push_back(cost.cpu_ms);
+    ours_once_started.push_back(cost.cpu_ms - cost.start_cpu_ms);
     if (!bench.musly.empty()) theirs.push_back(AddWithMusly(bench.musly, files, count));
   }
-  bench.Report("add " + work + ", CPU a file", Quantile(ours, 0.5), "ms", "Musly",
-               theirs.empty() ? std::nullopt : std::optional(Quantile(theirs, 0.5)), target);
+  const auto musly_ms = theirs.empty() ? std::nullopt : std::optional(Quantile(theirs, 0.5));
+  bench.Report("add " + work + ", CPU a file", Quantile(ours, 0.5), "ms", "Musly", musly_ms,
+               target);
+  bench.Report("  without the server's start", Quantile(ours_once_started, 0.5), "ms", "Musly",
+               musly_ms);
 }
 
 // With the client, the server and its decoders all on the first `cores` cores.

@@ -18,16 +18,17 @@ def faiss_best(path: str) -> Job:
     import numpy
 
     vectors = numpy.load(path)
-    draws = numpy.random.default_rng(1).integers(len(vectors), size=100_000)
+    draws = numpy.random.default_rng(1).integers(len(vectors), size=200_000)
     seeds = vectors[draws[:200]]
     _, truth = faiss.knn(seeds, vectors, 11)
-    lists = f"IVF{2 * int(len(vectors) ** 0.5)}"
-    probes = [f"nprobe={n}" for n in (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 256)]
+    root = int(len(vectors) ** 0.5)
+    halves = f"PQ{vectors.shape[1] // 2}x4"
+    efforts = [*range(4, 64, 4), 64, 96, 128, 192, 256, 512]
     kinds = {
-        f"{lists},SQ8": probes,
-        f"{lists},PQ{vectors.shape[1] // 2}x4fsr,RFlat": [f"{p},k_factor_rf=4" for p in probes],
-        f"{lists},PQ{vectors.shape[1] // 2}x4fs,RFlat": [f"{p},k_factor_rf=10" for p in probes],
-        "HNSW32": [f"efSearch={n}" for n in (12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 512)],
+        f"IVF{2 * root},{halves}fsr,RFlat": "nprobe={},k_factor_rf=4",
+        f"IVF{2 * root},{halves}fs,RFlat": "nprobe={},k_factor_rf=10",
+        f"IVF{4 * root},{halves}fs,RFlat": "nprobe={},k_factor_rf=10",
+        "HNSW32": "efSearch={}",
     }
 
     def tuned(kind: str) -> tuple[float, Job]:
@@ -41,7 +42,7 @@ def faiss_best(path: str) -> Job:
         def query() -> object:
             return index.search(vectors[next(turns)][None], 11)
 
-        for setting in kinds[kind]:
+        for setting in map(kinds[kind].format, efforts):
             faiss.ParameterSpace().set_index_parameters(index, setting)
             found = index.search(seeds, 11)[1]
             recall = numpy.mean([numpy.isin(t[1:], f) for t, f in zip(truth, found)])
