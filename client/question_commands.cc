@@ -193,7 +193,8 @@ void AddMixRules(CLI::App& command, PlaylistOptions& options) {
   Request& request = options.request;
   command
       .add_option_function<double>(
-          "--minutes", [&request](double minutes) { request.set_minutes(minutes); }, "How long")
+          "--minutes", [&request](double minutes) { request.set_minutes(minutes); },
+          "At least how long")
       ->check(CLI::PositiveNumber);
   AddSwitch(command, "--with-seeds", request, &Request::set_with_seeds,
             "Start with the seed songs; let the tracks of other seeds take part");

@@ -126,6 +126,18 @@ absl::Status AddFolders(const Client& client, const AddOptions& options,
   return absl::OkStatus();
 }
 
+absl::Status AddEverything(const Client& client, const AddOptions& options,
+                           const DeliveryOptions& delivery, AddSummary& summary) {
+  if (!options.paths.empty()) AKIN_RETURN_IF_ERROR(AddFolders(client, options, delivery, summary));
+  if (!options.manifest.empty())
+    AKIN_RETURN_IF_ERROR(AddManifest(client, options.manifest, delivery, summary));
+  for (const std::string& url : options.subsonic_urls) {
+    AKIN_ASSIGN_OR_RETURN(const SubsonicApi api, SubsonicApi::Connect(url, options.login));
+    AKIN_RETURN_IF_ERROR(AddServer(client, api, delivery, summary));
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::Status RunAdd(const Client& client, const AddOptions& options) {
@@ -138,13 +150,11 @@ absl::Status RunAdd(const Client& client, const AddOptions& options) {
                       : Resend::kNone,
       options.dry_run};
   AddSummary summary;
-  if (!options.paths.empty()) AKIN_RETURN_IF_ERROR(AddFolders(client, options, delivery, summary));
-  if (!options.manifest.empty())
-    AKIN_RETURN_IF_ERROR(AddManifest(client, options.manifest, delivery, summary));
-  for (const std::string& url : options.subsonic_urls) {
-    AKIN_ASSIGN_OR_RETURN(const SubsonicApi api, SubsonicApi::Connect(url, options.login));
-    AKIN_RETURN_IF_ERROR(AddServer(client, api, delivery, summary));
-  }
+  const absl::Status status = AddEverything(client, options, delivery, summary);
+  if (absl::IsUnavailable(status))
+    return WithContext(status,
+                       "stopped; what was added stays, and the same command goes on from there");
+  AKIN_RETURN_IF_ERROR(status);
   summary.linked += summary.uploads.files[v1::AddResponse::KNOWN];
   Tell(client, options, summary);
   return summary.uploads.failed > 0 ? ReportedFailure() : absl::OkStatus();

@@ -31,10 +31,10 @@ AKIN_VECTOR_LOOPS void Weigh(const ComplexNumbers& from, size_t from_bin,
     if (adds) {
 #pragma omp simd
       for (size_t i = 0; i < weights.size(); ++i) out[i] += weights[i] * in[i];
-    } else {
-#pragma omp simd
-      for (size_t i = 0; i < weights.size(); ++i) out[i] = weights[i] * in[i];
+      continue;
     }
+#pragma omp simd
+    for (size_t i = 0; i < weights.size(); ++i) out[i] = weights[i] * in[i];
   }
 }
 

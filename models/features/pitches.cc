@@ -102,8 +102,7 @@ Matrix PitchSalience(const Sound& sound) {
     // The squared cosine of half the angle between the two.
     const float in_tune =
         (1 + peak.phase.real() * tuned.real() + peak.phase.imag() * tuned.imag()) / 2;
-    salience(peak.frame, static_cast<size_t>(peak.semitone - tuning + 0.5F)) +=
-        peak.weight * in_tune;
+    salience(peak.frame, std::lround(peak.semitone - tuning)) += peak.weight * in_tune;
   }
   return salience;
 }

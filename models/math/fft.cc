@@ -80,8 +80,8 @@ HWY_INLINE void Butterfly(std::array<Pack<kLanes>, kCount>& x) {
     constexpr size_t kHalf = kCount / 2;
     // Of sixteenths of a turn.
     constexpr std::array kSines = {0.0F, 0.38268343F, 0.70710678F, 0.92387953F, 1.0F};
-    std::array<Pack<kLanes>, kHalf> evens;
-    std::array<Pack<kLanes>, kHalf> odds;
+    std::array<Pack<kLanes>, kHalf> evens{};
+    std::array<Pack<kLanes>, kHalf> odds{};
 #pragma GCC unroll 8
     for (size_t k = 0; k < kHalf; ++k) {
       evens[k] = x[2 * k];
@@ -108,7 +108,7 @@ HWY_INLINE void Butterfly(std::array<Pack<kLanes>, kCount>& x) {
 
 template <size_t kCount, size_t kLanes>
 HWY_INLINE std::array<Pack<kLanes>, kCount> TransformOf(Source from, size_t first, size_t step) {
-  std::array<Pack<kLanes>, kCount> x;
+  std::array<Pack<kLanes>, kCount> x{};
 #pragma GCC unroll 16
   for (size_t k = 0; k < kCount; ++k) x[k] = Pack<kLanes>::Load(from, first + k * step);
   Butterfly(x);
@@ -129,7 +129,7 @@ HWY_INLINE std::array<V, 2> Unzip(D d, V low, V high) {
 template <size_t kLanes, auto kPart>
 HWY_INLINE void StoreTransposed(const std::array<Pack<kLanes>, kLanes>& x, float* to) {
   const typename Pack<kLanes>::D d;
-  std::array<hn::Vec<decltype(d)>, kLanes> rows;
+  std::array<hn::Vec<decltype(d)>, kLanes> rows{};
 #pragma GCC unroll 16
   for (size_t k = 0; k < kLanes; ++k) rows[k] = x[k].*kPart;
 #pragma GCC unroll 4

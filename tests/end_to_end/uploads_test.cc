@@ -104,6 +104,17 @@ TEST_F(UploadsTest, ALentFileThatChangesMeanwhileIsNotStored) {
   EXPECT_EQ(server_->List().size(), 1);
 }
 
+TEST_F(UploadsTest, AScanThatLosesItsServerSaysHowToGoOn) {
+  Start();
+  kill(server_->process().Children().at(0), SIGSTOP);
+  Process scan({"akin", "--server", server_->api().address(), "add", song_});
+  Await([&] { return AwaitsDecoder(); });
+  server_->process().Stop(SIGKILL);
+  const Outcome outcome = scan.Wait();
+  EXPECT_EQ(outcome.exit_status, 1);
+  EXPECT_TRUE(Holds(outcome.err, "the same command goes on from there"));
+}
+
 TEST_F(UploadsTest, APieceOfFourMebibytesFitsBesideTheLargestHeader) {
   Start();
   v1::AddRequest request;
