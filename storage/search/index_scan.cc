@@ -15,6 +15,7 @@ constexpr size_t kPagesBetweenPolls = 256;
 // Of a cell. The kernels fetch the rest ahead of their work.
 constexpr size_t kLeadBytes = 4096;
 constexpr size_t kRowsConsideredAtOnce = 4096;
+constexpr size_t kMostRefusalsOnPage = 4;
 
 // A search of cells ends when it has scored this many rows, and kPatience times as many again as it
 // took to reach the last that gained a place. So it looks further where the library is less
@@ -55,18 +56,28 @@ class Ranking {
   }
 
   // Lets some rows compete for a place, the best first, so that the facets of few are looked at.
-  // `match_at` gives nothing for one that is gone. Returns how many rows reach to the last that
-  // gains a place.
-  template <typename MatchAt>
-  size_t Consider(std::span<float> scores, const MatchAt& match_at) {
+  // After `most_refusals`, putting them in order costs more than it spares. `track_at` gives
+  // nothing for one that is gone. Returns how many rows reach to the last that gains a place.
+  size_t Consider(std::span<float> scores, size_t most_refusals, const auto& track_at,
+                  const auto& spread_at) {
+    if (request_.count == 0) return 0;
     size_t reach = 0;
-    for (LowestFirst rows(scores); request_.count > 0 && rows.lowest() <= Bound();) {
+    size_t refusals = 0;
+    const auto offer = [&](size_t row, float score) {
+      if (const auto track = track_at(row); track && request_.accept(*track)) {
+        Keep({*track, score, 0, spread_at(row)});
+        reach = std::max(reach, row + 1);
+      } else {
+        ++refusals;
+      }
+    };
+    for (LowestFirst rows(scores); refusals < most_refusals;) {
       const float score = rows.lowest();
-      const size_t row = rows.Take();
-      std::optional<Match> match = match_at(row, score);
-      if (!match || !request_.accept(match->track)) continue;
-      Keep(*std::move(match));
-      reach = std::max(reach, row + 1);
+      if (score > Bound()) return reach;
+      offer(rows.Take(), score);
+    }
+    for (size_t row = 0; row < scores.size(); ++row) {
+      if (scores[row] <= Bound()) offer(row, scores[row]);
     }
     return reach;
   }
@@ -186,12 +197,12 @@ class CellSearch {
 
   void Consider() {
     ScoreScattered();
-    const size_t reach = ranking_.Consider(scores_, [&](size_t place, float score) {
+    const auto track_at = [&](size_t place) {
       const size_t row = rows_[place];
-      return outdated_.Has(row)
-                 ? std::nullopt
-                 : std::optional(Match{cells_.facets.At(row), score, 0, cells_.spreads[row]});
-    });
+      return outdated_.Has(row) ? std::nullopt : std::optional(cells_.facets.At(row));
+    };
+    const size_t reach = ranking_.Consider(
+        scores_, SIZE_MAX, track_at, [&](size_t place) { return cells_.spreads[rows_[place]]; });
     if (reach > 0) considered_at_last_gain_ = considered_ + reach;
     considered_ += rows_.size();
     rows_.clear();
@@ -231,9 +242,10 @@ void ScanPages(const DescriptorSpace& space, const IndexVersion& index,
       // Of the whole page, so that a score does not depend on whether its row falls in a loop's
       // tail.
       PageScores scores = ranking.Score(own_distances, page.statistics->spreads);
-      ranking.Consider(std::span(scores).first(index.RowsOn(number)), [&](size_t row, float score) {
-        return std::optional(Match{(*page.tracks)[row], score, 0, page.statistics->spreads[row]});
-      });
+      ranking.Consider(
+          std::span(scores).first(index.RowsOn(number)), kMostRefusalsOnPage,
+          [&](size_t row) { return &(*page.tracks)[row]; },
+          [&](size_t row) { return page.statistics->spreads[row]; });
       own_distances += ranking.probes().count * kRowsPerPage;
     }
   }
