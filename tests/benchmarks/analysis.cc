@@ -17,7 +17,8 @@ void MeasureAnalysis(Bench& bench) {
   ModelFiles others = Must(WithShippedModels({}));
   others.erase(Role::kTraits);
   const auto without_traits = Must(Analyser::Create(others));
-  const Encoder encoder = Must(StartModel::Read({})).encoder;
+  Encoder encoder = Must(StartModel::Read({})).encoder;
+  encoder.network.Freeze();
   const std::vector<Matrix> bands = {encoder.mel.Compute(samples)};
   const Scattering full;
   const Scattering shipped(7000);

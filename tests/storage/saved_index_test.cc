@@ -41,6 +41,23 @@ void ChangeRandomly(const std::vector<TrackIndex*>& indexes, std::map<TrackId, T
   for (TrackIndex* index : indexes) index->Replace(ids, entries);
 }
 
+TEST(IndexFileTest, AFlippedBitIsNoticedAnywhereInAFileThatSeveralThreadsCheck) {
+  const TempFolder folder;
+  const std::string path = folder / "large.index";
+  IndexFileWriter writer(path);
+  writer.Write(std::vector<uint8_t>(40 << 20));
+  Must(std::move(writer).Finish({}));
+  const std::string bytes = Contents(path);
+  EXPECT_EQ(Must(IndexFile::Open(path)).Next<uint8_t>().size(), 40 << 20);
+  for (const size_t at : {size_t{0}, (size_t{16} << 20) - 1, size_t{16} << 20, size_t{39} << 20,
+                          bytes.size() - 9, bytes.size() - 1}) {
+    std::string damaged = bytes;
+    damaged[at] ^= 1;
+    EXPECT_TRUE(absl::IsDataLoss(IndexFile::Open(folder.Write("damaged.index", damaged)).status()))
+        << at;
+  }
+}
+
 TEST(TagIndexTest, FindsWhatReadingEveryTrackFinds) {
   const TempFolder folder;
   Random random(1);
